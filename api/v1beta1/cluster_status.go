@@ -1,0 +1,96 @@
+package v1beta1
+
+// Conditions of a Cluster, in the order that they are reached.
+const (
+	ClusterAccepted = "Accepted"
+	HostsClaimed    = "HostsClaimed"
+	HostsChecked    = "HostsChecked"
+	Installed       = "Installed"
+	Verified        = "Verified"
+	Healthy         = "Healthy"
+	// HostsReleased is the only step of a Cluster that is being deleted.
+	HostsReleased = "HostsReleased"
+)
+
+// Phases of a Cluster.
+const (
+	ClusterDraft      Phase = "Draft"
+	ClusterPending    Phase = "Pending"
+	ClusterChecking   Phase = "Checking"
+	ClusterInstalling Phase = "Installing"
+	ClusterVerifying  Phase = "Verifying"
+	ClusterReady      Phase = "Ready"
+	ClusterDegraded   Phase = "Degraded"
+	ClusterFailed     Phase = "Failed"
+	ClusterDeleting   Phase = "Deleting"
+)
+
+// ClusterStatus is the record of a cluster.
+type ClusterStatus struct {
+	Progress `json:",inline"`
+
+	// ID identifies the real cluster. It is derived from the cluster's CA.
+	// +optional
+	ID string `json:"id,omitempty"`
+	// Version is the Kubernetes version that runs. It is empty until the first control plane is up.
+	// +optional
+	Version string `json:"version,omitempty"`
+	// Endpoint is the URL of the API for people.
+	// +optional
+	Endpoint string `json:"endpoint,omitempty"`
+	// Ready counts the members that are ready and all members, such as 2/3.
+	// +optional
+	Ready string `json:"ready,omitempty"`
+	// Operation is the name of the latest Operation.
+	// +optional
+	Operation string `json:"operation,omitempty"`
+	// HandledRequest is the value of the annotation boatyard.io/request that this status answers.
+	// +optional
+	HandledRequest string `json:"handledRequest,omitempty"`
+	// Members are the cluster's hosts.
+	// +optional
+	// +listType=map
+	// +listMapKey=host
+	Members []MemberSummary `json:"members,omitempty"`
+	// Components are the programs that make up the cluster.
+	// +optional
+	// +listType=atomic
+	Components []ComponentStatus `json:"components,omitempty"`
+}
+
+// Health is the result of a probe.
+// +kubebuilder:validation:Enum=Healthy;Unhealthy;Unknown
+type Health string
+
+// The results of a probe.
+const (
+	HealthGood    Health = "Healthy"
+	HealthBad     Health = "Unhealthy"
+	HealthUnknown Health = "Unknown"
+)
+
+// MemberSummary is one host of a cluster.
+type MemberSummary struct {
+	// Host is the name of the Host and of its node.
+	Host string `json:"host"`
+	// Roles are the host's jobs.
+	Roles Roles `json:"roles"`
+	// Health says whether its node is Ready or, on a host that only runs etcd, whether etcd answers.
+	Health Health `json:"health"`
+}
+
+// ComponentStatus is one program of a cluster.
+type ComponentStatus struct {
+	// Name is the program's name.
+	Name string `json:"name"`
+	// Description says what it does.
+	Description string `json:"description"`
+	// Endpoint is where it listens.
+	// +optional
+	Endpoint string `json:"endpoint,omitempty"`
+	// Node is where it runs. It is empty for a program that runs on many nodes.
+	// +optional
+	Node string `json:"node,omitempty"`
+	// Health says whether it is ready.
+	Health Health `json:"health"`
+}

@@ -1,0 +1,233 @@
+package v1beta1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Cluster is the wish for a Kubernetes cluster, and the record of it.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=boatyard
+// +kubebuilder:printcolumn:name="Template",type=string,JSONPath=`.spec.template`
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.spec.version`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.ready`
+// +kubebuilder:printcolumn:name="Endpoint",type=string,JSONPath=`.status.endpoint`
+// +kubebuilder:printcolumn:name="Operation",type=string,JSONPath=`.status.operation`,priority=1
+// +kubebuilder:printcolumn:name="Tags",type=string,JSONPath=`.spec.tags`,priority=1
+// +kubebuilder:printcolumn:name="Description",type=string,JSONPath=`.spec.description`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Cluster struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// Spec is the wish.
+	Spec ClusterSpec `json:"spec"`
+	// Status is the record.
+	// +optional
+	Status ClusterStatus `json:"status,omitzero"`
+}
+
+// ClusterSpec is the wish for a cluster.
+type ClusterSpec struct {
+	// Draft marks a spec that may be incomplete. A draft is never acted on.
+	// +optional
+	Draft bool `json:"draft,omitempty"`
+	// Description is free text.
+	// +optional
+	// +kubebuilder:validation:MaxLength=4096
+	Description string `json:"description,omitempty"`
+	// Tags are free text that says what the cluster is for.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=128
+	Tags []string `json:"tags,omitempty"`
+	// Template names a ClusterTemplate: single, test, production or one of your own.
+	// +optional
+	Template string `json:"template,omitempty"`
+	// Version is the Kubernetes version with its patch number, such as 1.34.3.
+	// +optional
+	Version string `json:"version,omitempty"`
+	// Driver carries the plan to the hosts. The default is ssh.
+	// +optional
+	Driver Driver `json:"driver,omitempty"`
+	// Network holds the address ranges and the pod network.
+	// +optional
+	Network Network `json:"network,omitzero"`
+	// Endpoint is a load balancer or DNS name in front of the API. Without it, a
+	// kubeconfig points at a healthy control-plane host.
+	// +optional
+	Endpoint *Endpoint `json:"endpoint,omitempty"`
+	// Parameters give values to the parameters that the template declares.
+	// +optional
+	Parameters map[string]string `json:"parameters,omitempty"`
+	// Pools are the cluster's hosts, in groups with the same roles and settings.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	Pools []Pool `json:"pools,omitempty"`
+	// Components take extra arguments and volumes.
+	// +optional
+	Components Components `json:"components,omitzero"`
+	// Files are written to hosts, for components to read.
+	// +optional
+	// +listType=atomic
+	Files []File `json:"files,omitempty"`
+	// DataDirs move data off its usual folders.
+	// +optional
+	DataDirs DataDirs `json:"dataDirs,omitzero"`
+	// Proxy is the HTTP proxy through which hosts pull images and packages.
+	// +optional
+	Proxy *Proxy `json:"proxy,omitempty"`
+	// Registries configure how hosts pull your workloads' images.
+	// +optional
+	// +listType=map
+	// +listMapKey=host
+	Registries []Registry `json:"registries,omitempty"`
+	// Artifacts says where Kubernetes' own programs and images come from.
+	// +optional
+	Artifacts ArtifactSource `json:"artifacts,omitzero"`
+	// DeletionPolicy says what deleting this object does to the real cluster: Keep, the
+	// default, leaves it running; Reset removes it from its hosts.
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// Driver is a way to carry a plan to hosts.
+// +kubebuilder:validation:Enum=ssh;ansible
+type Driver string
+
+// The drivers.
+const (
+	DriverSSH     Driver = "ssh"
+	DriverAnsible Driver = "ansible"
+)
+
+// DeletionPolicy says what deleting a Cluster object does to the real cluster.
+// +kubebuilder:validation:Enum=Keep;Reset
+type DeletionPolicy string
+
+// The deletion policies.
+const (
+	DeletionKeep  DeletionPolicy = "Keep"
+	DeletionReset DeletionPolicy = "Reset"
+)
+
+// NetworkPlugin is a pod network.
+// +kubebuilder:validation:Enum=flannel;none
+type NetworkPlugin string
+
+// The pod networks.
+const (
+	PluginFlannel NetworkPlugin = "flannel"
+	PluginNone    NetworkPlugin = "none"
+)
+
+// Network holds a cluster's address ranges and its pod network.
+type Network struct {
+	// PodCIDR is the pods' range, or an IPv4 and an IPv6 range with a comma between
+	// them. The default is 10.244.0.0/16.
+	// +optional
+	PodCIDR string `json:"podCIDR,omitempty"`
+	// ServiceCIDR is the Services' range, in the same form. The default is the
+	// parameter service-cluster-ip-range.
+	// +optional
+	ServiceCIDR string `json:"serviceCIDR,omitempty"`
+	// DNSDomain is the domain of Services' names. The default is cluster.local.
+	// +optional
+	DNSDomain string `json:"dnsDomain,omitempty"`
+	// Plugin is flannel, the default, or none when you install a pod network yourself.
+	// +optional
+	Plugin NetworkPlugin `json:"plugin,omitempty"`
+}
+
+// Endpoint is the address at which people reach a cluster's API.
+type Endpoint struct {
+	// Host is an IP address or a DNS name that leads to port 6443 of the control planes.
+	Host string `json:"host"`
+	// Port is the port at that address. The default is 6443.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	Port int32 `json:"port,omitempty"`
+	// ExtraNames are more addresses and names for the API's certificate.
+	// +optional
+	// +listType=set
+	ExtraNames []string `json:"extraNames,omitempty"`
+	// ForNodes makes nodes use this endpoint too, instead of a balancer on each host.
+	// +optional
+	ForNodes bool `json:"forNodes,omitempty"`
+}
+
+// Pool is a group of hosts with the same roles and settings. It names its hosts, or takes
+// a number of free ones.
+type Pool struct {
+	// Name is unique in the cluster.
+	Name string `json:"name"`
+	// Roles are the jobs of each host. Without them, the template's default roles apply.
+	// +optional
+	Roles Roles `json:"roles,omitempty"`
+	// Hosts are the names of the pool's Hosts.
+	// +optional
+	// +listType=atomic
+	Hosts []string `json:"hosts,omitempty"`
+	// Replicas is the number of free Hosts to take, spread over zones.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	Replicas *int32 `json:"replicas,omitempty"`
+	// HostSelector limits the Hosts that Replicas may take.
+	// +optional
+	HostSelector *metav1.LabelSelector `json:"hostSelector,omitempty"`
+	// Zones limits Replicas to these zones, filled in this order. Without it, every
+	// value of the Hosts' label topology.kubernetes.io/zone is used, sorted.
+	// +optional
+	// +listType=atomic
+	Zones []string `json:"zones,omitempty"`
+	// Labels are put on each node.
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+	// Taints are put on each node.
+	// +optional
+	// +listType=atomic
+	Taints []corev1.Taint `json:"taints,omitempty"`
+	// Kubelet holds the pool's kubelet settings.
+	// +optional
+	Kubelet KubeletSettings `json:"kubelet,omitzero"`
+}
+
+// KubeletSettings tune the kubelet.
+type KubeletSettings struct {
+	// MaxPods is the most pods that a node runs.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	MaxPods int32 `json:"maxPods,omitempty"`
+	// SystemReserved keeps resources for the operating system, such as {cpu: 500m}.
+	// +optional
+	SystemReserved map[string]string `json:"systemReserved,omitempty"`
+	// KubeReserved keeps resources for the kubelet and containerd.
+	// +optional
+	KubeReserved map[string]string `json:"kubeReserved,omitempty"`
+	// EvictionHard sets the thresholds at which pods are evicted, such as
+	// {memory.available: 500Mi}. Signals that it leaves out keep their defaults.
+	// +optional
+	EvictionHard map[string]string `json:"evictionHard,omitempty"`
+	// ExtraArgs are more flags.
+	// +optional
+	// +listType=atomic
+	ExtraArgs []Arg `json:"extraArgs,omitempty"`
+}
+
+// ClusterList is a list of Clusters.
+// +kubebuilder:object:root=true
+type ClusterList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []Cluster `json:"items"`
+}
+
+// Progress gives the step engine its part of the status.
+func (c *Cluster) Progress() *Progress { return &c.Status.Progress }

@@ -1,0 +1,9 @@
+// Package config embeds the generated manifests.
+package config
+
+import "embed"
+
+// CRDs holds one CustomResourceDefinition a file, in the folder crd.
+//
+//go:embed crd/*.yaml
+var CRDs embed.FS

@@ -1,0 +1,967 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: clusters.boatyard.io
+spec:
+  group: boatyard.io
+  names:
+    categories:
+    - boatyard
+    kind: Cluster
+    listKind: ClusterList
+    plural: clusters
+    singular: cluster
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.template
+      name: Template
+      type: string
+    - jsonPath: .spec.version
+      name: Version
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.ready
+      name: Ready
+      type: string
+    - jsonPath: .status.endpoint
+      name: Endpoint
+      type: string
+    - jsonPath: .status.operation
+      name: Operation
+      priority: 1
+      type: string
+    - jsonPath: .spec.tags
+      name: Tags
+      priority: 1
+      type: string
+    - jsonPath: .spec.description
+      name: Description
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Cluster is the wish for a Kubernetes cluster, and the record
+          of it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the wish.
+            properties:
+              artifacts:
+                description: Artifacts says where Kubernetes' own programs and images
+                  come from.
+                properties:
+                  bundle:
+                    description: |-
+                      Bundle is the absolute path, on the manager's machine, of a file made by
+                      "boatyard bundle create". With it nothing is downloaded.
+                    type: string
+                  mirrors:
+                    description: Mirrors replace upstream's sites.
+                    properties:
+                      github:
+                        description: GitHub replaces https://github.com, for containerd,
+                          runc and the CNI plugins.
+                        type: string
+                      kubernetes:
+                        description: Kubernetes replaces https://dl.k8s.io.
+                        type: string
+                      registry:
+                        description: |-
+                          Registry replaces registry.k8s.io. It is a host with an optional path, and starts
+                          with http:// if it has no TLS.
+                        type: string
+                    type: object
+                type: object
+              components:
+                description: Components take extra arguments and volumes.
+                properties:
+                  apiServer:
+                    description: APIServer configures kube-apiserver.
+                    properties:
+                      extraArgs:
+                        description: ExtraArgs are more flags. They win over parameters
+                          of the same name.
+                        items:
+                          description: Arg is a command-line flag.
+                          properties:
+                            name:
+                              description: Name is the flag without its leading dashes.
+                              type: string
+                            value:
+                              description: Value is the flag's value.
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      extraVolumes:
+                        description: ExtraVolumes are paths of the host that the component
+                          sees.
+                        items:
+                          description: Volume shows a path of the host to a component.
+                            A path that does not exist is made as a folder.
+                          properties:
+                            hostPath:
+                              description: HostPath is the file or folder on the host.
+                              type: string
+                            mountPath:
+                              description: MountPath is where the component sees it.
+                                The default is HostPath.
+                              type: string
+                            name:
+                              description: Name is unique in the component.
+                              type: string
+                            readOnly:
+                              description: ReadOnly forbids writing.
+                              type: boolean
+                          required:
+                          - hostPath
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                    type: object
+                  controllerManager:
+                    description: ControllerManager configures kube-controller-manager.
+                    properties:
+                      extraArgs:
+                        description: ExtraArgs are more flags. They win over parameters
+                          of the same name.
+                        items:
+                          description: Arg is a command-line flag.
+                          properties:
+                            name:
+                              description: Name is the flag without its leading dashes.
+                              type: string
+                            value:
+                              description: Value is the flag's value.
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      extraVolumes:
+                        description: ExtraVolumes are paths of the host that the component
+                          sees.
+                        items:
+                          description: Volume shows a path of the host to a component.
+                            A path that does not exist is made as a folder.
+                          properties:
+                            hostPath:
+                              description: HostPath is the file or folder on the host.
+                              type: string
+                            mountPath:
+                              description: MountPath is where the component sees it.
+                                The default is HostPath.
+                              type: string
+                            name:
+                              description: Name is unique in the component.
+                              type: string
+                            readOnly:
+                              description: ReadOnly forbids writing.
+                              type: boolean
+                          required:
+                          - hostPath
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                    type: object
+                  etcd:
+                    description: Etcd configures etcd.
+                    properties:
+                      extraArgs:
+                        description: ExtraArgs are more flags. They win over parameters
+                          of the same name.
+                        items:
+                          description: Arg is a command-line flag.
+                          properties:
+                            name:
+                              description: Name is the flag without its leading dashes.
+                              type: string
+                            value:
+                              description: Value is the flag's value.
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      extraVolumes:
+                        description: ExtraVolumes are paths of the host that the component
+                          sees.
+                        items:
+                          description: Volume shows a path of the host to a component.
+                            A path that does not exist is made as a folder.
+                          properties:
+                            hostPath:
+                              description: HostPath is the file or folder on the host.
+                              type: string
+                            mountPath:
+                              description: MountPath is where the component sees it.
+                                The default is HostPath.
+                              type: string
+                            name:
+                              description: Name is unique in the component.
+                              type: string
+                            readOnly:
+                              description: ReadOnly forbids writing.
+                              type: boolean
+                          required:
+                          - hostPath
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                    type: object
+                  kubeProxy:
+                    description: KubeProxy configures kube-proxy.
+                    properties:
+                      extraArgs:
+                        description: ExtraArgs are more flags. They win over parameters
+                          of the same name.
+                        items:
+                          description: Arg is a command-line flag.
+                          properties:
+                            name:
+                              description: Name is the flag without its leading dashes.
+                              type: string
+                            value:
+                              description: Value is the flag's value.
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      extraVolumes:
+                        description: ExtraVolumes are paths of the host that the component
+                          sees.
+                        items:
+                          description: Volume shows a path of the host to a component.
+                            A path that does not exist is made as a folder.
+                          properties:
+                            hostPath:
+                              description: HostPath is the file or folder on the host.
+                              type: string
+                            mountPath:
+                              description: MountPath is where the component sees it.
+                                The default is HostPath.
+                              type: string
+                            name:
+                              description: Name is unique in the component.
+                              type: string
+                            readOnly:
+                              description: ReadOnly forbids writing.
+                              type: boolean
+                          required:
+                          - hostPath
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                    type: object
+                  kubelet:
+                    description: Kubelet configures every kubelet. A pool's own settings
+                      win.
+                    properties:
+                      evictionHard:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          EvictionHard sets the thresholds at which pods are evicted, such as
+                          {memory.available: 500Mi}. Signals that it leaves out keep their defaults.
+                        type: object
+                      extraArgs:
+                        description: ExtraArgs are more flags.
+                        items:
+                          description: Arg is a command-line flag.
+                          properties:
+                            name:
+                              description: Name is the flag without its leading dashes.
+                              type: string
+                            value:
+                              description: Value is the flag's value.
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      kubeReserved:
+                        additionalProperties:
+                          type: string
+                        description: KubeReserved keeps resources for the kubelet
+                          and containerd.
+                        type: object
+                      maxPods:
+                        description: MaxPods is the most pods that a node runs.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      systemReserved:
+                        additionalProperties:
+                          type: string
+                        description: 'SystemReserved keeps resources for the operating
+                          system, such as {cpu: 500m}.'
+                        type: object
+                    type: object
+                  scheduler:
+                    description: Scheduler configures kube-scheduler.
+                    properties:
+                      extraArgs:
+                        description: ExtraArgs are more flags. They win over parameters
+                          of the same name.
+                        items:
+                          description: Arg is a command-line flag.
+                          properties:
+                            name:
+                              description: Name is the flag without its leading dashes.
+                              type: string
+                            value:
+                              description: Value is the flag's value.
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      extraVolumes:
+                        description: ExtraVolumes are paths of the host that the component
+                          sees.
+                        items:
+                          description: Volume shows a path of the host to a component.
+                            A path that does not exist is made as a folder.
+                          properties:
+                            hostPath:
+                              description: HostPath is the file or folder on the host.
+                              type: string
+                            mountPath:
+                              description: MountPath is where the component sees it.
+                                The default is HostPath.
+                              type: string
+                            name:
+                              description: Name is unique in the component.
+                              type: string
+                            readOnly:
+                              description: ReadOnly forbids writing.
+                              type: boolean
+                          required:
+                          - hostPath
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                    type: object
+                type: object
+              dataDirs:
+                description: DataDirs move data off its usual folders.
+                properties:
+                  containerd:
+                    description: Containerd defaults to /var/lib/containerd.
+                    type: string
+                  etcd:
+                    description: Etcd defaults to /var/lib/etcd.
+                    type: string
+                  kubelet:
+                    description: Kubelet defaults to /var/lib/kubelet.
+                    type: string
+                type: object
+              deletionPolicy:
+                description: |-
+                  DeletionPolicy says what deleting this object does to the real cluster: Keep, the
+                  default, leaves it running; Reset removes it from its hosts.
+                enum:
+                - Keep
+                - Reset
+                type: string
+              description:
+                description: Description is free text.
+                maxLength: 4096
+                type: string
+              draft:
+                description: Draft marks a spec that may be incomplete. A draft is
+                  never acted on.
+                type: boolean
+              driver:
+                description: Driver carries the plan to the hosts. The default is
+                  ssh.
+                enum:
+                - ssh
+                - ansible
+                type: string
+              endpoint:
+                description: |-
+                  Endpoint is a load balancer or DNS name in front of the API. Without it, a
+                  kubeconfig points at a healthy control-plane host.
+                properties:
+                  extraNames:
+                    description: ExtraNames are more addresses and names for the API's
+                      certificate.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
+                  forNodes:
+                    description: ForNodes makes nodes use this endpoint too, instead
+                      of a balancer on each host.
+                    type: boolean
+                  host:
+                    description: Host is an IP address or a DNS name that leads to
+                      port 6443 of the control planes.
+                    type: string
+                  port:
+                    description: Port is the port at that address. The default is
+                      6443.
+                    format: int32
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                required:
+                - host
+                type: object
+              files:
+                description: Files are written to hosts, for components to read.
+                items:
+                  description: File is written to hosts.
+                  properties:
+                    content:
+                      description: Content is the file's text.
+                      type: string
+                    mode:
+                      description: Mode holds the permissions in octal, such as "0644".
+                        The default is "0600".
+                      type: string
+                    path:
+                      description: Path is absolute.
+                      type: string
+                    roles:
+                      description: Roles limits the file to hosts with one of these
+                        roles.
+                      items:
+                        description: Role is a job that a host does in a cluster.
+                        enum:
+                        - control-plane
+                        - etcd
+                        - worker
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: set
+                    secretRef:
+                      description: SecretRef takes the content from a Secret instead.
+                      properties:
+                        key:
+                          description: Key is the key of the value.
+                          type: string
+                        name:
+                          description: Name is the Secret's name.
+                          type: string
+                      required:
+                      - key
+                      - name
+                      type: object
+                  required:
+                  - path
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              network:
+                description: Network holds the address ranges and the pod network.
+                properties:
+                  dnsDomain:
+                    description: DNSDomain is the domain of Services' names. The default
+                      is cluster.local.
+                    type: string
+                  plugin:
+                    description: Plugin is flannel, the default, or none when you
+                      install a pod network yourself.
+                    enum:
+                    - flannel
+                    - none
+                    type: string
+                  podCIDR:
+                    description: |-
+                      PodCIDR is the pods' range, or an IPv4 and an IPv6 range with a comma between
+                      them. The default is 10.244.0.0/16.
+                    type: string
+                  serviceCIDR:
+                    description: |-
+                      ServiceCIDR is the Services' range, in the same form. The default is the
+                      parameter service-cluster-ip-range.
+                    type: string
+                type: object
+              parameters:
+                additionalProperties:
+                  type: string
+                description: Parameters give values to the parameters that the template
+                  declares.
+                type: object
+              pools:
+                description: Pools are the cluster's hosts, in groups with the same
+                  roles and settings.
+                items:
+                  description: |-
+                    Pool is a group of hosts with the same roles and settings. It names its hosts, or takes
+                    a number of free ones.
+                  properties:
+                    hostSelector:
+                      description: HostSelector limits the Hosts that Replicas may
+                        take.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    hosts:
+                      description: Hosts are the names of the pool's Hosts.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    kubelet:
+                      description: Kubelet holds the pool's kubelet settings.
+                      properties:
+                        evictionHard:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            EvictionHard sets the thresholds at which pods are evicted, such as
+                            {memory.available: 500Mi}. Signals that it leaves out keep their defaults.
+                          type: object
+                        extraArgs:
+                          description: ExtraArgs are more flags.
+                          items:
+                            description: Arg is a command-line flag.
+                            properties:
+                              name:
+                                description: Name is the flag without its leading
+                                  dashes.
+                                type: string
+                              value:
+                                description: Value is the flag's value.
+                                type: string
+                            required:
+                            - name
+                            - value
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        kubeReserved:
+                          additionalProperties:
+                            type: string
+                          description: KubeReserved keeps resources for the kubelet
+                            and containerd.
+                          type: object
+                        maxPods:
+                          description: MaxPods is the most pods that a node runs.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        systemReserved:
+                          additionalProperties:
+                            type: string
+                          description: 'SystemReserved keeps resources for the operating
+                            system, such as {cpu: 500m}.'
+                          type: object
+                      type: object
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: Labels are put on each node.
+                      type: object
+                    name:
+                      description: Name is unique in the cluster.
+                      type: string
+                    replicas:
+                      description: Replicas is the number of free Hosts to take, spread
+                        over zones.
+                      format: int32
+                      minimum: 0
+                      type: integer
+                    roles:
+                      description: Roles are the jobs of each host. Without them,
+                        the template's default roles apply.
+                      items:
+                        description: Role is a job that a host does in a cluster.
+                        enum:
+                        - control-plane
+                        - etcd
+                        - worker
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: set
+                    taints:
+                      description: Taints are put on each node.
+                      items:
+                        description: |-
+                          The node this Taint is attached to has the "effect" on
+                          any pod that does not tolerate the Taint.
+                        properties:
+                          effect:
+                            description: |-
+                              Required. The effect of the taint on pods
+                              that do not tolerate the taint.
+                              Valid effects are NoSchedule, PreferNoSchedule and NoExecute.
+                            type: string
+                          key:
+                            description: Required. The taint key to be applied to
+                              a node.
+                            type: string
+                          timeAdded:
+                            description: TimeAdded represents the time at which the
+                              taint was added.
+                            format: date-time
+                            type: string
+                          value:
+                            description: The taint value corresponding to the taint
+                              key.
+                            type: string
+                        required:
+                        - effect
+                        - key
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    zones:
+                      description: |-
+                        Zones limits Replicas to these zones, filled in this order. Without it, every
+                        value of the Hosts' label topology.kubernetes.io/zone is used, sorted.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              proxy:
+                description: Proxy is the HTTP proxy through which hosts pull images
+                  and packages.
+                properties:
+                  http:
+                    description: HTTP is the proxy's URL for plain requests.
+                    type: string
+                  https:
+                    description: HTTPS is the proxy's URL for TLS requests.
+                    type: string
+                  noProxy:
+                    description: |-
+                      NoProxy lists more destinations that bypass the proxy. Loopback, the nodes, the
+                      endpoint, both ranges and the cluster's domain always do.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  secretName:
+                    description: SecretName names a Secret with the proxy's "username"
+                      and "password".
+                    type: string
+                type: object
+              registries:
+                description: Registries configure how hosts pull your workloads' images.
+                items:
+                  description: Registry says how hosts pull from one image registry.
+                  properties:
+                    ca:
+                      description: CA is the PEM certificate of the private authority
+                        that signed the registry's.
+                      type: string
+                    host:
+                      description: Host is the registry as image names spell it, such
+                        as docker.io or registry.example:5000.
+                      type: string
+                    mirrors:
+                      description: |-
+                        Mirrors are URLs that are tried first, in order. To give a mirror credentials or
+                        a CA, add an entry for its own host.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    plainHTTP:
+                      description: PlainHTTP is for a registry without TLS.
+                      type: boolean
+                    secretName:
+                      description: SecretName names a Secret with "username" and "password".
+                      type: string
+                  required:
+                  - host
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - host
+                x-kubernetes-list-type: map
+              tags:
+                description: Tags are free text that says what the cluster is for.
+                items:
+                  maxLength: 128
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+              template:
+                description: 'Template names a ClusterTemplate: single, test, production
+                  or one of your own.'
+                type: string
+              version:
+                description: Version is the Kubernetes version with its patch number,
+                  such as 1.34.3.
+                type: string
+            type: object
+          status:
+            description: Status is the record.
+            properties:
+              components:
+                description: Components are the programs that make up the cluster.
+                items:
+                  description: ComponentStatus is one program of a cluster.
+                  properties:
+                    description:
+                      description: Description says what it does.
+                      type: string
+                    endpoint:
+                      description: Endpoint is where it listens.
+                      type: string
+                    health:
+                      description: Health says whether it is ready.
+                      enum:
+                      - Healthy
+                      - Unhealthy
+                      - Unknown
+                      type: string
+                    name:
+                      description: Name is the program's name.
+                      type: string
+                    node:
+                      description: Node is where it runs. It is empty for a program
+                        that runs on many nodes.
+                      type: string
+                  required:
+                  - description
+                  - health
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              conditions:
+                description: Conditions has one entry for each step of the controller,
+                  in the order that they run.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              endpoint:
+                description: Endpoint is the URL of the API for people.
+                type: string
+              handledRequest:
+                description: HandledRequest is the value of the annotation boatyard.io/request
+                  that this status answers.
+                type: string
+              id:
+                description: ID identifies the real cluster. It is derived from the
+                  cluster's CA.
+                type: string
+              members:
+                description: Members are the cluster's hosts.
+                items:
+                  description: MemberSummary is one host of a cluster.
+                  properties:
+                    health:
+                      description: Health says whether its node is Ready or, on a
+                        host that only runs etcd, whether etcd answers.
+                      enum:
+                      - Healthy
+                      - Unhealthy
+                      - Unknown
+                      type: string
+                    host:
+                      description: Host is the name of the Host and of its node.
+                      type: string
+                    roles:
+                      description: Roles are the host's jobs.
+                      items:
+                        description: Role is a job that a host does in a cluster.
+                        enum:
+                        - control-plane
+                        - etcd
+                        - worker
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: set
+                  required:
+                  - health
+                  - host
+                  - roles
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - host
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+              operation:
+                description: Operation is the name of the latest Operation.
+                type: string
+              phase:
+                description: Phase sums up the conditions in one word.
+                type: string
+              ready:
+                description: Ready counts the members that are ready and all members,
+                  such as 2/3.
+                type: string
+              version:
+                description: Version is the Kubernetes version that runs. It is empty
+                  until the first control plane is up.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
