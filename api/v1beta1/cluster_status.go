@@ -35,6 +35,9 @@ type ClusterStatus struct {
 	// Version is the Kubernetes version that runs. It is empty until the first control plane is up.
 	// +optional
 	Version string `json:"version,omitempty"`
+	// Revision is a digest of the last wish that was applied to its end.
+	// +optional
+	Revision string `json:"revision,omitempty"`
 	// Endpoint is the URL of the API for people.
 	// +optional
 	Endpoint string `json:"endpoint,omitempty"`

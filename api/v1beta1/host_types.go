@@ -214,7 +214,8 @@ type Installation struct {
 	Roles Roles `json:"roles"`
 	// Foundation holds the cluster's settings that cannot change.
 	Foundation Foundation `json:"foundation"`
-	// Steps maps each finished step to a digest of the input that it ran with.
+	// Steps maps each finished step to a digest of the input that it ran with, and each
+	// step that began and did not finish to the empty string.
 	// +optional
 	Steps map[string]string `json:"steps,omitempty"`
 }

@@ -24,6 +24,7 @@ const (
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=boatyard,shortName=op;ops
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="the name is a label of the log, so it may have at most 63 characters"
 // +kubebuilder:printcolumn:name="Owner",type=string,JSONPath=`.spec.owner.name`
 // +kubebuilder:printcolumn:name="Action",type=string,JSONPath=`.spec.action`
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`

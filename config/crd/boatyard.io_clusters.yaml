@@ -953,6 +953,10 @@ spec:
                 description: Ready counts the members that are ready and all members,
                   such as 2/3.
                 type: string
+              revision:
+                description: Revision is a digest of the last wish that was applied
+                  to its end.
+                type: string
               version:
                 description: Version is the Kubernetes version that runs. It is empty
                   until the first control plane is up.

@@ -383,8 +383,9 @@ spec:
                   steps:
                     additionalProperties:
                       type: string
-                    description: Steps maps each finished step to a digest of the
-                      input that it ran with.
+                    description: |-
+                      Steps maps each finished step to a digest of the input that it ran with, and each
+                      step that began and did not finish to the empty string.
                     type: object
                 required:
                 - clusterID

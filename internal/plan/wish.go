@@ -1,10 +1,57 @@
 package plan
 
-import "boatyard.io/boatyard/internal/node/protocol"
+import (
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
 
 // Wish is what should be: a cluster and its machines, whoever asked for them.
 type Wish struct {
 	Cluster protocol.Cluster
 	// Machines are in the user's order. The first control plane founds a new cluster.
 	Machines []protocol.Machine
+	// Salt is a secret that enters every revision. Revisions are shown in status, and
+	// without it they would let a reader test guesses at a password in their input.
+	Salt string
+}
+
+// Observation is what is.
+type Observation struct {
+	// Machines holds the wished machines that have been seen, and those that the
+	// cluster has but no longer wishes. A machine that is missing counts as blank.
+	Machines map[string]Observed
+	// Revision is that of the last plan that ran to its end on the cluster.
+	Revision string
+	// ProxyMode is the best that the machines' kernels allow.
+	ProxyMode string
+}
+
+// Observed is one machine.
+type Observed struct {
+	NodeIP       string
+	Confined     bool
+	Installation *v1beta1.Installation
+}
+
+// Joined reports whether the host with this record has become part of its cluster.
+func Joined(installation *v1beta1.Installation) bool {
+	return recorded(installation, protocol.Init) != "" ||
+		recorded(installation, protocol.Join) != "" ||
+		recorded(installation, protocol.Etcd) != ""
+}
+
+// recorded gives the revision with which a step last finished, or "".
+func recorded(installation *v1beta1.Installation, step protocol.StepName) string {
+	if installation == nil {
+		return ""
+	}
+	return installation.Steps[string(step)]
+}
+
+// ours gives a machine's record, unless it is another cluster's.
+func (o Observation) ours(clusterID, machine string) *v1beta1.Installation {
+	if installation := o.Machines[machine].Installation; installation != nil && installation.ClusterID == clusterID {
+		return installation
+	}
+	return nil
 }

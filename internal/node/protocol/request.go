@@ -6,6 +6,9 @@ import "boatyard.io/boatyard/api/v1beta1"
 // boatyard-node to each host, so the two ends only ever differ by mistake.
 const Version = 1
 
+// ProgramDir is where the manager puts the boatyard-node that it runs.
+const ProgramDir = "/usr/local/lib/boatyard"
+
 // Request asks boatyard-node to run steps, in order.
 type Request struct {
 	Version   int        `json:"version"`

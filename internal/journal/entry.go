@@ -1,0 +1,71 @@
+package journal
+
+import (
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Kind says what an entry records.
+type Kind string
+
+// The kinds of entries.
+const (
+	// Begun starts a run. A second one means that the manager was restarted.
+	Begun Kind = "begun"
+	// Planned announces a stage, with its Total and its description as Text.
+	Planned   Kind = "planned"
+	Started   Kind = "started"
+	Output    Kind = "output"
+	Succeeded Kind = "succeeded"
+	// Failed has the cause as Text.
+	Failed      Kind = "failed"
+	Interrupted Kind = "interrupted"
+	// Notice is a line that a user should see even without asking for the output.
+	Notice Kind = "notice"
+)
+
+// Entry is one line of the log.
+type Entry struct {
+	Time  time.Time `json:"time"`
+	Kind  Kind      `json:"kind"`
+	Stage string    `json:"stage,omitempty"`
+	// Host is empty for what the manager does itself.
+	Host  string `json:"host,omitempty"`
+	Step  string `json:"step,omitempty"`
+	Text  string `json:"text,omitempty"`
+	Total int32  `json:"total,omitempty"`
+}
+
+// maxText bounds one entry's text.
+const maxText = 4096
+
+// Cleaner makes text fit to be stored and shown.
+type Cleaner struct{ secrets []string }
+
+// Hide adds values that must never appear.
+func (c *Cleaner) Hide(secrets ...string) {
+	for _, secret := range secrets {
+		if secret != "" {
+			c.secrets = append(c.secrets, secret)
+		}
+	}
+}
+
+// Clean hides secrets, and drops the control characters with which a host could
+// drive the terminal of whoever reads its output.
+func (c *Cleaner) Clean(text string) string {
+	for _, secret := range c.secrets {
+		text = strings.ReplaceAll(text, secret, "[hidden]")
+	}
+	text = strings.ToValidUTF8(text[:min(len(text), maxText)], "")
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r):
+			return -1
+		}
+		return r
+	}, text)
+}

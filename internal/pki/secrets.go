@@ -1,0 +1,113 @@
+package pki
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/keyutil"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/fault"
+)
+
+// Cluster API's conventions.
+const (
+	secretType       corev1.SecretType = "cluster.x-k8s.io/secret"
+	clusterNameLabel                   = "cluster.x-k8s.io/cluster-name"
+)
+
+// ErrMissing says that a Secret of the set does not exist, and ErrUnusable that one holds something else.
+var (
+	ErrMissing  = errors.New("is missing")
+	ErrUnusable = errors.New("has no tls.crt and tls.key")
+)
+
+type part struct {
+	suffix, subject string
+	pair            *Pair
+	generate        func(subject string) (Pair, error)
+}
+
+func (s *Set) parts() []part {
+	return []part{
+		{"-ca", "kubernetes", &s.Cluster, newAuthority},
+		{"-etcd", "etcd-ca", &s.Etcd, newAuthority},
+		{"-proxy", "front-proxy-ca", &s.FrontProxy, newAuthority},
+		{"-sa", "", &s.ServiceAccounts, newSigningKey},
+	}
+}
+
+// Load reads a cluster's set.
+func Load(ctx context.Context, api client.Reader, cluster client.ObjectKey) (*Set, error) {
+	set := &Set{}
+	for _, part := range set.parts() {
+		if err := part.load(ctx, api, cluster); err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
+
+// Ensure reads a cluster's set, and makes the parts that are missing. The Secrets have no
+// owner: they must outlive a Cluster object that is deleted while the real cluster runs on.
+func Ensure(ctx context.Context, api client.Client, cluster client.ObjectKey) (*Set, error) {
+	set := &Set{}
+	for _, part := range set.parts() {
+		err := part.load(ctx, api, cluster)
+		if errors.Is(err, ErrMissing) {
+			err = part.create(ctx, api, cluster)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
+
+// Delete removes the Secrets that Boatyard made for a cluster, and none that a user brought.
+func Delete(ctx context.Context, api client.Client, cluster client.ObjectKey) error {
+	return api.DeleteAllOf(ctx, &corev1.Secret{}, client.InNamespace(cluster.Namespace), client.MatchingLabels(labels(cluster)))
+}
+
+func (p part) load(ctx context.Context, api client.Reader, cluster client.ObjectKey) error {
+	var secret corev1.Secret
+	name := cluster.Name + p.suffix
+	err := api.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, &secret)
+	if apierrors.IsNotFound(err) {
+		return fault.New("the Secret %s, which holds keys of the cluster, %w", name, ErrMissing).
+			WithFix("restore it from a backup, or make it from /etc/kubernetes/pki on a control plane")
+	}
+	if err != nil {
+		return err
+	}
+	*p.pair = Pair{Cert: secret.Data[corev1.TLSCertKey], Key: secret.Data[corev1.TLSPrivateKeyKey]}
+	if _, err := keyutil.ParsePrivateKeyPEM(p.pair.Key); err != nil || len(p.pair.Cert) == 0 {
+		return fault.New("the Secret %s %w, and the cluster keeps keys under that name", name, ErrUnusable).
+			WithFix("give your Secret another name")
+	}
+	return nil
+}
+
+func (p part) create(ctx context.Context, api client.Client, cluster client.ObjectKey) (err error) {
+	if *p.pair, err = p.generate(p.subject); err != nil {
+		return fmt.Errorf("making keys: %w", err)
+	}
+	return api.Create(ctx, newSecret(cluster, p.suffix, map[string][]byte{corev1.TLSCertKey: p.pair.Cert, corev1.TLSPrivateKeyKey: p.pair.Key}))
+}
+
+func newSecret(cluster client.ObjectKey, suffix string, data map[string][]byte) *corev1.Secret {
+	return &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: cluster.Name + suffix, Labels: labels(cluster)},
+		Type:       secretType,
+		Data:       data,
+	}
+}
+
+func labels(cluster client.ObjectKey) map[string]string {
+	return map[string]string{clusterNameLabel: cluster.Name, v1beta1.ClusterLabel: cluster.Name}
+}

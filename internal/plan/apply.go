@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+// Apply plans the way from what is to what is wished, or says why there is no safe one.
+func Apply(wish Wish, seen Observation) (Plan, []v1beta1.Problem) {
+	if problems := refusals(wish, seen); len(problems) > 0 {
+		return Plan{}, problems
+	}
+	work := divide(wish, seen)
+	p := Plan{Revision: wish.revision()}
+	p.Changes = seen.Revision != p.Revision || !work.none()
+	if !p.Changes {
+		p.addVerification(wish, Action{Name: WaitNodes})
+		return p, nil
+	}
+
+	p.add(Stage{Name: StagePrepare, Description: "install containerd, Kubernetes' programs and images", Tasks: work.prepare})
+	p.add(Stage{Name: StageEtcd, Description: "start etcd on its own hosts", Tasks: work.etcd}, StagePrepare)
+	p.add(Stage{Name: StageInit, Description: "start the first control plane", Tasks: work.init}, StagePrepare)
+	// A joining host reads its settings from the cluster, so the members are brought up to date first.
+	p.add(Stage{Name: StageReconfigure, Description: "change the settings of members, one at a time", Tasks: work.reconfigure, Serial: true}, StagePrepare)
+	p.add(Stage{Name: StageAddons, Description: "set up the pod network and admit new nodes", Actions: work.addons()}, StagePrepare)
+	p.add(Stage{Name: StageJoinControlPlane, Description: "join control planes, one at a time", Tasks: work.controlPlanes, Serial: true}, StagePrepare)
+	p.add(Stage{Name: StageJoinWorkers, Description: "join workers", Tasks: work.workers}, StagePrepare, StageJoinControlPlane)
+	p.add(Stage{Name: StageDrain, Description: "move pods off the nodes that leave", Actions: work.drain})
+	p.add(resetStage(work.leaving))
+	p.add(Stage{Name: StageNodes, Description: "set the nodes' labels and taints", Actions: work.nodes()})
+	p.addVerification(wish, Action{Name: WaitNodes}, Action{Name: ProbeNetwork}, Action{Name: Record})
+	return p, nil
+}
+
+// work is what is left to do, by stage.
+type work struct {
+	prepare, etcd, init, reconfigure, controlPlanes, workers []Task
+	drain                                                    []Action
+	leaving                                                  []string
+}
+
+func divide(wish Wish, seen Observation) work {
+	var w work
+	founded := slices.ContainsFunc(wish.Cluster.ControlPlanes, func(peer protocol.Peer) bool {
+		return Joined(seen.ours(wish.Cluster.ID, peer.Name))
+	})
+	for _, machine := range byUrgency(wish.Machines) {
+		installation := seen.ours(wish.Cluster.ID, machine.Name)
+		if Joined(installation) {
+			w.reconfigure = withPending(w.reconfigure, machine.Name, installation, append(wish.setUp(machine), wish.configure(machine)))
+			continue
+		}
+		w.prepare = withPending(w.prepare, machine.Name, installation, wish.setUp(machine))
+		enter := func(step protocol.Step) Task {
+			return Task{Host: machine.Name, Steps: []protocol.Step{step, wish.configure(machine)}}
+		}
+		switch {
+		case !machine.Roles.IsNode():
+			w.etcd = append(w.etcd, enter(wish.etcd()))
+		case !machine.Roles.Has(v1beta1.RoleControlPlane):
+			w.workers = append(w.workers, enter(protocol.Step{Name: protocol.Join, Revision: once}))
+		case founded:
+			w.controlPlanes = append(w.controlPlanes, enter(protocol.Step{Name: protocol.Join, Revision: once}))
+		default:
+			w.init, founded = []Task{enter(protocol.Step{Name: protocol.Init, Revision: once})}, true
+		}
+	}
+	w.leaving = leaving(wish, seen)
+	for _, name := range w.leaving {
+		w.drain = append(w.drain, Action{Name: Drain, Node: name})
+	}
+	return w
+}
+
+func (w work) none() bool {
+	return len(slices.Concat(w.prepare, w.etcd, w.init, w.reconfigure, w.controlPlanes, w.workers)) == 0 && len(w.leaving) == 0
+}
+
+func (w work) addons() []Action {
+	if len(w.controlPlanes)+len(w.workers) == 0 {
+		return []Action{{Name: Addons}}
+	}
+	return []Action{{Name: IssueToken}, {Name: Addons}}
+}
+
+func (w work) nodes() []Action {
+	var actions []Action
+	// After the reset, since a running kubelet would register its node again.
+	for _, name := range w.leaving {
+		actions = append(actions, Action{Name: DeleteNode, Node: name})
+	}
+	return append(actions, Action{Name: LabelNodes}, Action{Name: RevokeTokens})
+}
+
+// withPending appends a task with those steps that the host has not done with the same input.
+func withPending(tasks []Task, host string, installation *v1beta1.Installation, steps []protocol.Step) []Task {
+	task := Task{Host: host, Steps: slices.DeleteFunc(steps, func(step protocol.Step) bool {
+		return recorded(installation, step.Name) == step.Revision
+	})}
+	if len(task.Steps) == 0 {
+		return tasks
+	}
+	if task.Has(protocol.Packages, protocol.Programs, protocol.Images) {
+		task.Steps = slices.Insert(task.Steps, 0, protocol.Step{Name: Upload})
+	}
+	return append(tasks, task)
+}
+
+// byUrgency puts first the machines that others wait for: etcd, then control planes.
+func byUrgency(machines []protocol.Machine) []protocol.Machine {
+	rank := func(machine protocol.Machine) int {
+		return slices.Index([]bool{!machine.Roles.IsNode(), machine.Roles.Has(v1beta1.RoleControlPlane), true}, true)
+	}
+	return slices.SortedStableFunc(slices.Values(machines), func(a, b protocol.Machine) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+// leaving lists the machines that the cluster has and no longer wishes.
+func leaving(wish Wish, seen Observation) []string {
+	wished := map[string]bool{}
+	for _, machine := range wish.Machines {
+		wished[machine.Name] = true
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(seen.Machines)), func(name string) bool {
+		return wished[name] || seen.ours(wish.Cluster.ID, name) == nil
+	})
+}

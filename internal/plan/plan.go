@@ -1,0 +1,115 @@
+package plan
+
+import (
+	"slices"
+
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+// Plan is a list of stages, in an order in which they could run one by one.
+type Plan struct {
+	Stages []Stage `json:"stages"`
+	// Changes is false for a plan that only reads.
+	Changes bool `json:"changes"`
+	// Revision is what the Record action leaves in the cluster.
+	Revision string `json:"-"`
+}
+
+// Stage is host steps or cluster actions, never both.
+//
+// A task starts when the stages in After are done, and so are its host's tasks in
+// earlier stages. That is all the order there is, so workers are still being
+// prepared while the first control plane starts.
+type Stage struct {
+	Name        StageName   `json:"name"`
+	Description string      `json:"description"`
+	After       []StageName `json:"after,omitempty"`
+	// Serial makes the tasks run one at a time, and stop at the first failure.
+	Serial  bool     `json:"serial,omitempty"`
+	Tasks   []Task   `json:"tasks,omitempty"`
+	Actions []Action `json:"actions,omitempty"`
+}
+
+// Size is the number of steps on all hosts, or of actions.
+func (s Stage) Size() int {
+	size := len(s.Actions)
+	for _, task := range s.Tasks {
+		size += len(task.Steps)
+	}
+	return size
+}
+
+// Task is one host's share of a stage.
+type Task struct {
+	Host  string          `json:"host"`
+	Steps []protocol.Step `json:"steps"`
+}
+
+// Has reports whether the task holds one of the steps.
+func (t Task) Has(names ...protocol.StepName) bool {
+	return slices.ContainsFunc(t.Steps, func(step protocol.Step) bool { return slices.Contains(names, step.Name) })
+}
+
+// Steps that a driver does itself, since they bring boatyard-node and its input to the host.
+const (
+	Connect protocol.StepName = "connect"
+	Upload  protocol.StepName = "upload"
+)
+
+// Action is a step that the manager does itself, mostly through the cluster's API.
+type Action struct {
+	Name ActionName `json:"name"`
+	// Node is set for an action on one node.
+	Node string `json:"node,omitempty"`
+}
+
+// ActionName names an action.
+type ActionName string
+
+// The actions.
+const (
+	Judge        ActionName = "judge"
+	IssueToken   ActionName = "issue-token"
+	Addons       ActionName = "addons"
+	Drain        ActionName = "drain"
+	DeleteNode   ActionName = "delete-node"
+	LabelNodes   ActionName = "label-nodes"
+	RevokeTokens ActionName = "revoke-tokens"
+	WaitNodes    ActionName = "nodes-ready"
+	ProbeNetwork ActionName = "pod-network"
+	Record       ActionName = "record"
+)
+
+// StageName names a stage.
+type StageName string
+
+// The stages, in order.
+const (
+	StageInspect          StageName = "inspect"
+	StageCheck            StageName = "check"
+	StagePrepare          StageName = "prepare"
+	StageEtcd             StageName = "etcd"
+	StageInit             StageName = "init"
+	StageReconfigure      StageName = "reconfigure"
+	StageAddons           StageName = "addons"
+	StageJoinControlPlane StageName = "join-control-plane"
+	StageJoinWorkers      StageName = "join-workers"
+	StageDrain            StageName = "drain"
+	StageReset            StageName = "reset"
+	StageNodes            StageName = "nodes"
+	StageVerifyHosts      StageName = "verify-hosts"
+	StageVerifyCluster    StageName = "verify-cluster"
+)
+
+// add appends a stage unless it is empty. It waits for every earlier stage but those in beside.
+func (p *Plan) add(stage Stage, beside ...StageName) {
+	if stage.Size() == 0 {
+		return
+	}
+	for _, earlier := range p.Stages {
+		if !slices.Contains(beside, earlier.Name) {
+			stage.After = append(stage.After, earlier.Name)
+		}
+	}
+	p.Stages = append(p.Stages, stage)
+}

@@ -1,0 +1,59 @@
+package plan
+
+import (
+	"fmt"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+const startOver = "put the spec back as it was, or delete the cluster and install it again"
+
+// refusals are the reasons why a wish cannot be reached from here without harm.
+func refusals(wish Wish, seen Observation) []v1beta1.Problem {
+	var problems []v1beta1.Problem
+	refuse := func(host, fix, cause string, args ...any) {
+		problems = append(problems, v1beta1.Problem{Host: host, Cause: fmt.Sprintf(cause, args...), Fix: fix})
+	}
+	id := wish.Cluster.ID
+
+	if foundation, found := seen.Foundation(id); found {
+		for _, change := range FoundationChanges(foundation, wish.Cluster.Foundation) {
+			refuse("", startOver, "%s", change)
+		}
+	}
+	for _, machine := range wish.Machines {
+		installation := seen.Machines[machine.Name].Installation
+		switch {
+		case installation == nil:
+		case installation.ClusterID != id:
+			refuse(machine.Name, "delete that cluster, or choose another host", "it belongs to the cluster %s (id %s)", installation.Owner, installation.ClusterID)
+		case !started(installation):
+		case installation.NodeName != machine.Name:
+			refuse(machine.Name, "give the Host its old name", "it is in the cluster already, as %s", installation.NodeName)
+		case holdsState(installation.Roles) != holdsState(machine.Roles):
+			refuse(machine.Name, "put its roles back, and use another host for the new ones", "it joined with the roles %v, which cannot change to %v", installation.Roles, machine.Roles)
+		case !machine.Roles.IsNode() && Joined(installation) && recorded(installation, protocol.Etcd) != wish.etcd().Revision:
+			refuse(machine.Name, startOver, "its etcd was started with other members, and the members of a separate etcd cannot change")
+		}
+	}
+	for _, name := range leaving(wish, seen) {
+		if installation := seen.ours(id, name); started(installation) && holdsState(installation.Roles) != (stateRoles{}) {
+			refuse(name, "put it back in its pool", "it has the roles %v, and only workers can be removed from a cluster", installation.Roles)
+		}
+	}
+	return problems
+}
+
+// started reports whether a host has joined, or got far enough that etcd may count on it.
+func started(installation *v1beta1.Installation) bool {
+	_, tried := installation.Steps[string(protocol.Join)]
+	return tried || Joined(installation)
+}
+
+// stateRoles are the roles that cannot be given or taken by changing a label.
+type stateRoles struct{ controlPlane, etcd bool }
+
+func holdsState(roles v1beta1.Roles) stateRoles {
+	return stateRoles{controlPlane: roles.Has(v1beta1.RoleControlPlane), etcd: roles.Has(v1beta1.RoleEtcd)}
+}

@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+// once is the revision of a step that is never done twice.
+const once = "done"
+
+// setUp lists the steps that make a machine ready to join, each with a digest of its input.
+//
+// No input names another machine. That is what keeps a new node from touching the others.
+func (w Wish) setUp(machine protocol.Machine) []protocol.Step {
+	cluster, foundation := w.Cluster, w.Cluster.Foundation
+	roles := protocol.Digest(machine.Roles)
+	// Whether a control plane is a worker too makes no difference to what it needs.
+	needs := protocol.Digest([]bool{machine.Roles.Has(v1beta1.RoleControlPlane), machine.Roles.Has(v1beta1.RoleEtcd)})
+	proxy := cluster.Proxy
+	proxy.Nodes = nil
+
+	steps := []protocol.Step{
+		w.step(protocol.Claim, machine.Name, machine.Address, roles, protocol.Digest(foundation)),
+		w.step(protocol.Packages, foundation.ProxyMode),
+		w.step(protocol.System, foundation.PodCIDR, needs),
+		w.step(protocol.Firewall, foundation.PodCIDR, foundation.ServiceCIDR, roles, protocol.Digest(cluster.Components.APIServer.ExtraArgs)),
+		w.step(protocol.Programs, foundation.Version, needs),
+		w.step(protocol.Runtime, foundation.Version, foundation.DataDirs.Containerd, protocol.Digest(proxy), protocol.Digest(cluster.Registries)),
+		w.step(protocol.Images, foundation.Version, foundation.DataDirs.Containerd, needs),
+		w.step(protocol.Files, protocol.Digest(machine.Files)),
+	}
+	if machine.Roles.IsNode() && foundation.NodeEndpoint == protocol.LocalEndpoint {
+		steps = append(steps, protocol.Step{Name: protocol.Balancer, Revision: once})
+	}
+	return steps
+}
+
+// configure is the step that follows a join, and any later change of settings.
+func (w Wish) configure(machine protocol.Machine) protocol.Step {
+	components := w.Cluster.Components
+	input := []string{protocol.Digest(machine.Kubelet), protocol.Digest(machine.Files)}
+	if machine.Roles.Has(v1beta1.RoleEtcd) {
+		input = append(input, protocol.Digest(components.Etcd))
+	}
+	if machine.Roles.Has(v1beta1.RoleControlPlane) {
+		input = append(input,
+			protocol.Digest([]v1beta1.ComponentSettings{components.APIServer, components.ControllerManager, components.Scheduler}),
+			protocol.Digest(w.Cluster.CertificateNames), protocol.Digest(w.Cluster.PackPods))
+	}
+	return w.step(protocol.Configure, input...)
+}
+
+// etcd is the step that starts one of the members of a separate etcd.
+func (w Wish) etcd() protocol.Step {
+	return w.step(protocol.Etcd, protocol.Digest(w.Cluster.EtcdMembers))
+}
+
+// revision covers all of the wish that reaches a host or the cluster.
+func (w Wish) revision() string {
+	input := []string{w.Salt, w.Cluster.FlannelBackend, protocol.Digest(w.Cluster.Components.KubeProxy)}
+	machines := map[string]string{}
+	for _, machine := range w.Machines {
+		machines[machine.Name] = protocol.Digest(append(w.setUp(machine), w.configure(machine))) + protocol.Digest(machine.Node)
+	}
+	return protocol.Digest(append(input, protocol.Digest(machines)))
+}
+
+func (w Wish) step(name protocol.StepName, input ...string) protocol.Step {
+	return protocol.Step{Name: name, Revision: protocol.Digest(append([]string{w.Salt, string(name)}, input...))}
+}

@@ -1,0 +1,164 @@
+package steps
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"boatyard.io/boatyard/api/v1beta1"
+)
+
+const (
+	// waitAtMost is the safety net under the watches that end a wait.
+	waitAtMost = 30 * time.Second
+	// afterConflict leaves the cache time to catch up with the write that won.
+	afterConflict = 20 * time.Millisecond
+	// maxMessage keeps a condition within the API's limit.
+	maxMessage = 16 << 10
+	// reasonNotReached marks the conditions after the one that did not continue.
+	reasonNotReached = "NotReached"
+)
+
+// Engine reconciles objects of one kind.
+type Engine[T Object] struct {
+	Client client.Client
+	// New makes an empty object.
+	New func() T
+	// InScope, if set, picks the objects that this process is in charge of.
+	InScope func(T) bool
+	// Steps lists the steps for one reconcile.
+	Steps func(T) []Step[T]
+	// Phase sums up the outcome. It is the last to see the status before it is written.
+	Phase func(T, Outcome) v1beta1.Phase
+}
+
+// Reconcile runs the steps and writes the status, if it changed.
+func (e *Engine[T]) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	object := e.New()
+	if err := e.Client.Get(ctx, request.NamespacedName, object); err != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	if e.InScope != nil && !e.InScope(object) {
+		return reconcile.Result{}, nil
+	}
+	before := object.DeepCopyObject().(T)
+
+	outcome, again, stepErr := e.run(ctx, object)
+	if apierrors.IsConflict(stepErr) || apierrors.IsAlreadyExists(stepErr) {
+		return reconcile.Result{RequeueAfter: afterConflict}, nil
+	}
+	object.Progress().ObservedGeneration = before.GetGeneration()
+	object.Progress().Phase = e.Phase(object, outcome)
+
+	switch err := e.write(ctx, before, object); {
+	case apierrors.IsConflict(err):
+		return reconcile.Result{RequeueAfter: afterConflict}, nil
+	case client.IgnoreNotFound(err) != nil:
+		return reconcile.Result{}, err
+	case stepErr != nil:
+		return reconcile.Result{}, stepErr
+	}
+	return reconcile.Result{RequeueAfter: again}, nil
+}
+
+// run leaves the object with exactly the steps' conditions, in their order.
+func (e *Engine[T]) run(ctx context.Context, object T) (outcome Outcome, again time.Duration, err error) {
+	soonest := func(period time.Duration) {
+		if period > 0 && (again == 0 || period < again) {
+			again = period
+		}
+	}
+	var conditions []metav1.Condition
+	for _, step := range e.Steps(object) {
+		soonest(step.Every)
+		known := meta.FindStatusCondition(object.Progress().Conditions, step.Condition)
+		if known != nil {
+			conditions = append(conditions, *known)
+		}
+		result := Wait(reasonNotReached, "")
+		if outcome.Condition == "" {
+			done := known != nil && known.Status == metav1.ConditionTrue && known.ObservedGeneration == object.GetGeneration()
+			if done && !step.Always && step.Every == 0 {
+				continue
+			}
+			if result, err = step.Run(ctx, object); err != nil {
+				result = Wait("Retrying", "%v", err)
+			}
+			if result.status != metav1.ConditionTrue {
+				outcome = Outcome{Condition: step.Condition, Reason: result.reason, Stopped: result.status == metav1.ConditionFalse}
+			}
+			if result.status == metav1.ConditionUnknown {
+				soonest(waitAtMost)
+			}
+		}
+		meta.SetStatusCondition(&conditions, metav1.Condition{
+			Type:               step.Condition,
+			Status:             result.status,
+			Reason:             result.reason,
+			Message:            strings.ToValidUTF8(result.message[:min(len(result.message), maxMessage)], ""),
+			ObservedGeneration: object.GetGeneration(),
+		})
+	}
+	object.Progress().Conditions = conditions
+	return outcome, again, err
+}
+
+// write fails with a conflict if the object changed while the steps ran, so a status
+// never describes a spec that the steps did not see.
+func (e *Engine[T]) write(ctx context.Context, before, object T) error {
+	if equality.Semantic.DeepEqual(before, object) {
+		return nil
+	}
+	if err := e.Client.Status().Update(ctx, object); err != nil {
+		return err
+	}
+	for _, condition := range object.Progress().Conditions {
+		old := meta.FindStatusCondition(before.Progress().Conditions, condition.Type)
+		if condition.Status == metav1.ConditionUnknown || old != nil && old.Status == condition.Status && old.Reason == condition.Reason {
+			continue
+		}
+		if err := e.announce(ctx, object, condition); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// announce writes the event at once. A recorder would queue it, and a command that
+// exits when its target is done would lose the very events that say so.
+func (e *Engine[T]) announce(ctx context.Context, object T, condition metav1.Condition) error {
+	kind, err := e.Client.GroupVersionKindFor(object)
+	if err != nil {
+		return err
+	}
+	event := &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Namespace: object.GetNamespace(), GenerateName: object.GetName() + "-"},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: kind.GroupVersion().String(), Kind: kind.Kind,
+			Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
+		},
+		Type:           corev1.EventTypeNormal,
+		Reason:         condition.Reason,
+		Message:        condition.Type + ": " + condition.Message,
+		Source:         corev1.EventSource{Component: "boatyard"},
+		FirstTimestamp: metav1.Now(),
+		LastTimestamp:  metav1.Now(),
+		Count:          1,
+	}
+	if condition.Status == metav1.ConditionFalse {
+		event.Type = corev1.EventTypeWarning
+	}
+	// A namespace that is being deleted takes no new objects.
+	if err := e.Client.Create(ctx, event); err != nil && !apierrors.IsForbidden(err) {
+		return err
+	}
+	return nil
+}
