@@ -17,10 +17,13 @@ import (
 // AddImage stores an image as an OCI layout that containerd imports under the name
 // reference. Its manifest and layers are kept as they are, and so is its digest.
 func (s *Store) AddImage(name, reference, arch string, image v1.Image) (protocol.Artifact, error) {
-	_, tag := splitImage(reference)
-	a := protocol.Artifact{Name: name, Kind: protocol.ImageArtifact, Version: tag, Arch: arch, Image: reference}
-	return s.addImage(a, image, func(digest v1.Hash) (io.ReadCloser, error) {
-		layer, err := image.LayerByDigest(digest)
+	a := imageArtifact(name, reference, arch)
+	head, err := readImageHead(image, arch)
+	if err != nil {
+		return protocol.Artifact{}, fmt.Errorf("%s: %w", label(a), err)
+	}
+	return s.addImage(a, head, func(blob v1.Descriptor) (io.ReadCloser, error) {
+		layer, err := image.LayerByDigest(blob.Digest)
 		if err != nil {
 			return nil, err
 		}
@@ -28,20 +31,55 @@ func (s *Store) AddImage(name, reference, arch string, image v1.Image) (protocol
 	})
 }
 
-func (s *Store) addImage(a protocol.Artifact, image v1.Image, openLayer func(v1.Hash) (io.ReadCloser, error)) (protocol.Artifact, error) {
+func imageArtifact(name, reference, arch string) protocol.Artifact {
+	_, tag := splitImage(reference)
+	return protocol.Artifact{Name: name, Kind: protocol.ImageArtifact, Version: tag, Arch: arch, Image: reference}
+}
+
+func linux(arch string) v1.Platform { return v1.Platform{OS: "linux", Architecture: arch} }
+
+// imageHead is all of an image but its layers.
+type imageHead struct {
+	manifest               *v1.Manifest
+	rawManifest, rawConfig []byte
+}
+
+func readImageHead(image v1.Image, arch string) (head imageHead, err error) {
+	if head.rawManifest, err = image.RawManifest(); err != nil {
+		return head, err
+	}
+	if len(head.rawManifest) > maxIndexSize {
+		return head, fmt.Errorf("the image's manifest is over the limit of %s", byteSize(maxIndexSize))
+	}
+	if head.manifest, err = v1.ParseManifest(bytes.NewReader(head.rawManifest)); err != nil {
+		return head, err
+	}
+	if err := checkManifest(head.manifest); err != nil {
+		return head, err
+	}
+	if head.rawConfig, err = image.RawConfigFile(); err != nil {
+		return head, err
+	}
+	config, err := v1.ParseConfigFile(bytes.NewReader(head.rawConfig))
+	if err == nil && config.Architecture != "" && config.Architecture != arch {
+		err = fmt.Errorf("the image is for %s", config.Architecture)
+	}
+	return head, err
+}
+
+func (s *Store) addImage(a protocol.Artifact, head imageHead, openLayer func(v1.Descriptor) (io.ReadCloser, error)) (protocol.Artifact, error) {
 	return s.add(a, func(w io.Writer) error {
 		tw := tar.NewWriter(w)
-		manifest, err := writeImageHead(tw, a, image)
-		if err != nil {
+		if err := head.write(tw, a); err != nil {
 			return err
 		}
 		written := map[v1.Hash]bool{}
-		for _, layer := range manifest.Layers {
+		for _, layer := range head.manifest.Layers {
 			if written[layer.Digest] {
 				continue
 			}
 			written[layer.Digest] = true
-			content, err := openLayer(layer.Digest)
+			content, err := openLayer(layer)
 			if err != nil {
 				return err
 			}
@@ -55,56 +93,32 @@ func (s *Store) addImage(a protocol.Artifact, image v1.Image, openLayer func(v1.
 	})
 }
 
-// writeImageHead writes all of the layout but the layers.
-func writeImageHead(tw *tar.Writer, a protocol.Artifact, image v1.Image) (*v1.Manifest, error) {
-	rawManifest, err := image.RawManifest()
-	if err != nil {
-		return nil, err
-	}
-	manifest, err := v1.ParseManifest(bytes.NewReader(rawManifest))
-	if err != nil {
-		return nil, err
-	}
-	if err := checkManifest(manifest); err != nil {
-		return nil, err
-	}
-	rawConfig, err := image.RawConfigFile()
-	if err != nil {
-		return nil, err
-	}
-	config, err := v1.ParseConfigFile(bytes.NewReader(rawConfig))
-	if err != nil {
-		return nil, err
-	}
-	if config.Architecture != "" && config.Architecture != a.Arch {
-		return nil, fmt.Errorf("the image is for %s", config.Architecture)
-	}
-
+func (h imageHead) write(tw *tar.Writer, a protocol.Artifact) (err error) {
 	root := v1.Descriptor{
-		MediaType: cmp.Or(manifest.MediaType, types.OCIManifestSchema1),
-		Platform:  &v1.Platform{OS: "linux", Architecture: a.Arch},
+		MediaType: cmp.Or(h.manifest.MediaType, types.OCIManifestSchema1),
+		Platform:  new(linux(a.Arch)),
 		Annotations: map[string]string{
 			"io.containerd.image.name":          a.Image,
 			"org.opencontainers.image.ref.name": a.Version,
 		},
 	}
-	if root.Digest, root.Size, err = v1.SHA256(bytes.NewReader(rawManifest)); err != nil {
-		return nil, err
+	if root.Digest, root.Size, err = v1.SHA256(bytes.NewReader(h.rawManifest)); err != nil {
+		return err
 	}
 	index, err := json.Marshal(v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex, Manifests: []v1.Descriptor{root}})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := writeBytes(tw, "oci-layout", []byte(`{"imageLayoutVersion":"1.0.0"}`)); err != nil {
-		return nil, err
+		return err
 	}
 	if err := writeBytes(tw, "index.json", index); err != nil {
-		return nil, err
+		return err
 	}
-	if err := writeImageBlob(tw, root, bytes.NewReader(rawManifest)); err != nil {
-		return nil, err
+	if err := writeImageBlob(tw, root, bytes.NewReader(h.rawManifest)); err != nil {
+		return err
 	}
-	return manifest, writeImageBlob(tw, manifest.Config, bytes.NewReader(rawConfig))
+	return writeImageBlob(tw, h.manifest.Config, bytes.NewReader(h.rawConfig))
 }
 
 // maxLayers is the most that Docker stacks.

@@ -37,16 +37,22 @@ func (b bundleFile) reject(a protocol.Artifact, cause error) error {
 // Open reads a bundle's index and checks that every blob is there. Their content
 // is checked as it is read, or by Verify.
 func Open(path string) (*Set, error) {
+	set, _, err := open(path)
+	return set, err
+}
+
+// open also returns the index of a bundle that is damaged beyond it.
+func open(path string) (*Set, index, error) {
 	f, size, err := openRegular(path)
 	if err != nil {
-		return nil, fault.New("cannot read the bundle: %w", err).WithFix("give the path of a file made by: boatyard bundle create")
+		return nil, index{}, fault.New("cannot read the bundle: %w", err).WithFix("give the path of a file made by: boatyard bundle create")
 	}
 	defer f.Close()
 	idx, entries, err := readBundle(io.NewSectionReader(f, 0, size))
 	if err != nil {
-		return nil, fmt.Errorf("bundle %s: %w", path, err)
+		return nil, idx, fmt.Errorf("bundle %s: %w", path, err)
 	}
-	return &Set{Kubernetes: idx.Kubernetes, Artifacts: idx.Artifacts, Origin: path, blobs: bundleFile{path, entries}}, nil
+	return &Set{Kubernetes: idx.Kubernetes, Artifacts: idx.Artifacts, Origin: path, blobs: bundleFile{path, entries}}, idx, nil
 }
 
 func readBundle(file *io.SectionReader) (index, map[string]extent, error) {
@@ -56,17 +62,17 @@ func readBundle(file *io.SectionReader) (index, map[string]extent, error) {
 	}
 	entries, err := scanTar(file)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return index{}, nil, fault.New("the file is truncated: it ends after %s", byteSize(file.Size())).WithFix(copyAgain)
+		return idx, nil, fault.New("the file is truncated: it ends after %s", byteSize(file.Size())).WithFix(copyAgain)
 	}
 	if err != nil {
-		return index{}, nil, fault.New("the file is corrupt: %w", err).WithFix(copyAgain)
+		return idx, nil, fault.New("the file is corrupt: %w", err).WithFix(copyAgain)
 	}
 	for _, a := range idx.Artifacts {
 		switch entry, ok := entries[blobDir+a.SHA256]; {
 		case !ok:
-			return index{}, nil, fault.New("the file is truncated or corrupt: %s is missing", label(a)).WithFix(copyAgain)
+			return idx, nil, fault.New("the file is truncated or corrupt: %s is missing", label(a)).WithFix(copyAgain)
 		case entry.size != a.Size:
-			return index{}, nil, fault.New("%s is corrupt: it has %d bytes and should have %d", label(a), entry.size, a.Size).WithFix(copyAgain)
+			return idx, nil, fault.New("%s is corrupt: it has %d bytes and should have %d", label(a), entry.size, a.Size).WithFix(copyAgain)
 		}
 	}
 	return idx, entries, nil

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -37,10 +36,8 @@ func (s *Store) add(a protocol.Artifact, write func(io.Writer) error) (protocol.
 		return protocol.Artifact{}, err
 	}
 	var err error
-	if a.SHA256, a.Size, err = s.put(write); err != nil {
-		return protocol.Artifact{}, fmt.Errorf("store %s: %w", label(a), err)
-	}
-	return a, nil
+	a.SHA256, a.Size, err = s.put(write)
+	return a, err
 }
 
 func (s *Store) put(write func(io.Writer) error) (digest string, size int64, err error) {

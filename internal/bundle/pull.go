@@ -1,0 +1,79 @@
+package bundle
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/google/go-containerregistry/pkg/authn"
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+func (d *downloader) imageJobs(references []string) []job {
+	var jobs []job
+	for _, arch := range d.req.Archs {
+		for _, reference := range references {
+			a, tag := imageArtifact(imageName(reference), reference, arch), d.sites.registry.tag(reference)
+			jobs = append(jobs, job{
+				artifact: a, site: d.sites.registry.site, source: tag.Name(),
+				run: func(ctx context.Context) (protocol.Artifact, error) { return d.pull(ctx, a, tag) },
+			})
+		}
+	}
+	return jobs
+}
+
+// pull fetches layers itself, since the registry client cannot resume them.
+func (d *downloader) pull(ctx context.Context, a protocol.Artifact, tag name.Tag) (protocol.Artifact, error) {
+	var (
+		session http.RoundTripper
+		head    imageHead
+	)
+	err := d.retry(ctx, d.retrying(label(a)), func() (_ bool, err error) {
+		if session, err = d.signIn(ctx, tag.Repository); err != nil {
+			return false, err
+		}
+		image, err := remote.Image(tag, remote.WithContext(ctx), remote.WithTransport(session), remote.WithPlatform(linux(a.Arch)))
+		if err != nil {
+			return false, err
+		}
+		head, err = readImageHead(image, a.Arch)
+		return false, err
+	})
+	if err != nil {
+		if session != nil && !networkFailure(err) {
+			// The registry answers, but not with a usable image for this architecture.
+			err = contentError{err}
+		}
+		return protocol.Artifact{}, err
+	}
+
+	client := &http.Client{Transport: session}
+	blobs := fmt.Sprintf("%s://%s/v2/%s/blobs/", tag.Scheme(), tag.RegistryStr(), tag.RepositoryStr())
+	return d.store.addImage(a, head, func(layer v1.Descriptor) (io.ReadCloser, error) {
+		file, err := d.fetch(ctx, transfer{client: client, url: blobs + layer.Digest.String(), digest: layer.Digest.Hex, limit: layer.Size, label: label(a)})
+		if err != nil {
+			return nil, fmt.Errorf("layer %.12s: %w", layer.Digest.Hex, err)
+		}
+		return file, nil
+	})
+}
+
+// signIn returns a transport that may pull from the repository.
+func (d *downloader) signIn(ctx context.Context, repository name.Repository) (http.RoundTripper, error) {
+	auth := authn.Anonymous
+	// Upstream needs no credentials, so a broken credential helper must not stop it.
+	if !d.sites.registry.upstream {
+		var err error
+		if auth, err = authn.Resolve(ctx, authn.DefaultKeychain, repository); err != nil {
+			return nil, fmt.Errorf("read the credentials of \"docker login\": %s", err.Error())
+		}
+	}
+	return transport.NewWithContext(ctx, repository.Registry, auth, d.sites.registry.over(d.transport), []string{repository.Scope(transport.PullScope)})
+}
