@@ -1,0 +1,106 @@
+package apiserver
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"k8s.io/client-go/rest"
+
+	"boatyard.io/boatyard/internal/datadir"
+	"boatyard.io/boatyard/internal/fault"
+)
+
+const (
+	connectRetry = 20 * time.Millisecond
+	// patience is how long Connect waits in silence. An owner starts or stops within it.
+	patience = time.Second
+)
+
+// Options says which API to connect to, and how to run it if this process becomes the owner.
+type Options struct {
+	Dir *datadir.Dir
+	// Serve is for a process that stays up and runs every controller. It is never a guest.
+	Serve bool
+	// Listen is the host and port of a serving process. By default, and for
+	// commands, the API listens on a free port of the loopback address.
+	Listen string
+	// Version is Boatyard's own, shown by kubectl version.
+	Version string
+	// Admit, if set, judges every write of a boatyard.io object.
+	Admit Admit
+	// Notify, if set, is given a line for the user when something has to be waited for.
+	Notify func(string)
+}
+
+func (o Options) notify(format string, args ...any) {
+	if o.Notify != nil {
+		o.Notify(fmt.Sprintf(format, args...))
+	}
+}
+
+// Session is a connection to the API of a data folder.
+type Session struct {
+	// Config reaches the API with full rights and no client-side rate limit.
+	Config *rest.Config
+	// Served is true if a serving process, this one or another, owns the folder and runs all controllers.
+	Served bool
+
+	done  <-chan struct{}
+	close func() error
+}
+
+// Close ends the session, and may be called again. If this process is the owner it
+// stops the API: a serving process at once, a command when its last guest has left.
+// A guest may be waiting for locks, so release those first.
+func (s *Session) Close() error { return s.close() }
+
+// Done is closed when the session is over: the owner has gone away, or Close has ended it.
+func (s *Session) Done() <-chan struct{} { return s.done }
+
+// Connect starts the API in this process if the data folder has no owner, and
+// otherwise joins the owner. ctx bounds only the connecting; Close ends the session.
+func Connect(ctx context.Context, options Options) (*Session, error) {
+	routeLogs()
+	lock := flock.New(filepath.Join(options.Dir.API(), "owner.lock"))
+	start, told := time.Now(), false
+	for {
+		locked, err := lock.TryLock()
+		if err != nil {
+			return nil, fault.New("data folder %s cannot be locked: %w", options.Dir.Path(), err).
+				WithFix("keep it on a local file system, and run boatyard as the user who owns it")
+		}
+		if locked {
+			return own(ctx, options, lock)
+		}
+
+		// The record may be a dead process's. Only an owner that lets us attach is believed.
+		owner, err := readOwner(options.Dir)
+		if err == nil && (owner.Serve || !options.Serve) {
+			var session *Session
+			if session, err = attach(ctx, options.Dir, owner); err == nil && options.Serve {
+				_ = session.Close() // A guest's Close cannot fail.
+				return nil, fault.New("data folder %s is already served by process %d, at %s", options.Dir.Path(), owner.PID, owner.URL).
+					WithFix("use that server or stop it, or choose another folder with --data-dir")
+			}
+			if err == nil {
+				return session, nil
+			}
+		}
+
+		if !told && time.Since(start) > patience {
+			told = true
+			options.notify("Waiting for %s, which owns the data folder %s", owner, options.Dir.Path())
+		}
+		select {
+		case <-time.After(connectRetry):
+		case <-ctx.Done():
+			if err != nil {
+				return nil, fmt.Errorf("waiting for %s (%w): %w", owner, err, ctx.Err())
+			}
+			return nil, fmt.Errorf("waiting for %s: %w", owner, ctx.Err())
+		}
+	}
+}
