@@ -1,0 +1,3 @@
+// Package template holds the built-in ClusterTemplates, as data, and reads a
+// Cluster's parameters against a template.
+package template

@@ -1,0 +1,169 @@
+package wish
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/placement"
+)
+
+// demand is a pool with replicas, and the hosts that it has or may take, by name.
+type demand struct {
+	index      int
+	held, free []*v1beta1.Host
+}
+
+func (st *seating) seatReplicas() {
+	var demands []demand
+	for i, pool := range st.cluster.Spec.Pools {
+		if pool.Replicas == nil {
+			continue
+		}
+		if len(pool.Hosts) > 0 {
+			st.errs = append(st.errs, at(spec.Child("pools").Index(i).Child("replicas"), "pool %s has both hosts and replicas", pool.Name).
+				fix("keep one of the two, or make two pools"))
+		} else if d, err := st.demand(i); err != nil {
+			st.errs = append(st.errs, err)
+		} else {
+			demands = append(demands, d)
+		}
+	}
+	// The pool with the least choice picks first, or another could take the only hosts that fit it.
+	slices.SortStableFunc(demands, func(a, b demand) int { return cmp.Compare(len(a.free), len(b.free)) })
+	for _, d := range demands {
+		st.fill(d)
+	}
+}
+
+func (st *seating) demand(index int) (demand, error) {
+	pool := st.cluster.Spec.Pools[index]
+	selector, err := metav1.LabelSelectorAsSelector(cmp.Or(pool.HostSelector, &metav1.LabelSelector{}))
+	if err != nil {
+		return demand{}, at(spec.Child("pools").Index(index).Child("hostSelector"), "%w", err).
+			fix("write a label selector, such as {matchLabels: {rack: r2}}")
+	}
+	namedElsewhere := NamedByOthers(st.cluster, st.snapshot)
+	d := demand{index: index}
+	for _, host := range sortedHosts(st.snapshot) {
+		if Claims(st.cluster, host) && host.Spec.Claim.Pool == pool.Name {
+			d.held = append(d.held, host)
+			continue
+		}
+		installed := host.Status.Installation
+		free := host.Spec.Claim == nil && host.DeletionTimestamp == nil && namedElsewhere[host.Name] == nil &&
+			(installed == nil || installed.Owner == Owner(st.cluster))
+		fits := selector.Matches(labels.Set(host.Labels)) && (len(pool.Zones) == 0 || slices.Contains(pool.Zones, zone(host)))
+		if free && fits {
+			d.free = append(d.free, host)
+		}
+	}
+	return d, nil
+}
+
+func (st *seating) fill(d demand) {
+	pool := st.cluster.Spec.Pools[d.index]
+	spokenFor := func(host *v1beta1.Host) bool { _, taken := st.pool[host.Name]; return taken }
+	seated := slices.DeleteFunc(d.held, spokenFor)
+
+	// Free hosts are taken in three rounds: those that already run this cluster in these
+	// roles but have lost their claim, then sound ones, then the rest.
+	var rounds [3][]*v1beta1.Host
+	for _, host := range slices.DeleteFunc(d.free, spokenFor) {
+		round := 2
+		switch installed := host.Status.Installation; {
+		case installed != nil && slices.Equal(installed.Roles, st.roles[d.index]):
+			round = 0
+		case installed == nil && !failedCheck(host):
+			round = 1
+		}
+		rounds[round] = append(rounds[round], host)
+	}
+	for _, free := range rounds {
+		seated = spread(pool, seated, free)
+	}
+
+	slices.SortFunc(seated, byName)
+	st.hosts[d.index] = seated
+	for _, host := range seated {
+		st.pool[host.Name] = pool.Name
+	}
+	if short := int(*pool.Replicas) - len(seated); short > 0 {
+		st.errs = append(st.errs, at(spec.Child("pools").Index(d.index).Child("replicas"),
+			"pool %s has too few free Hosts to take: it wants %d and found %d", pool.Name, *pool.Replicas, len(seated)).
+			pending("add %d more%s, or lower replicas", short, describeChoice(pool)))
+	}
+}
+
+// spread brings seated as near to the pool's replicas as the free hosts allow.
+func spread(pool v1beta1.Pool, seated, free []*v1beta1.Host) []*v1beta1.Host {
+	request := placement.Request{Count: int(*pool.Replicas), Room: map[string]int{}}
+	for _, host := range seated {
+		request.Placed = append(request.Placed, zone(host))
+	}
+	queues := map[string][]*v1beta1.Host{}
+	for _, host := range free {
+		queues[zone(host)] = append(queues[zone(host)], host)
+		request.Room[zone(host)]++
+	}
+	request.Zones = placement.Zones(pool.Zones, slices.AppendSeq(slices.Clone(request.Placed), maps.Keys(queues)))
+
+	result := placement.Spread(request)
+	var hosts []*v1beta1.Host
+	for _, i := range result.Keep {
+		hosts = append(hosts, seated[i])
+	}
+	for _, zone := range result.Add {
+		hosts = append(hosts, queues[zone][0])
+		queues[zone] = queues[zone][1:]
+	}
+	return hosts
+}
+
+// NamedByOthers maps the name of each host that another cluster's pool names to that
+// cluster. A cluster that is acted on goes before a draft.
+func NamedByOthers(cluster *v1beta1.Cluster, s *Snapshot) map[string]*v1beta1.Cluster {
+	named := map[string]*v1beta1.Cluster{}
+	for i := range s.Clusters {
+		other := &s.Clusters[i]
+		for _, pool := range other.Spec.Pools {
+			for _, name := range pool.Hosts {
+				if other.Name != cluster.Name && (named[name] == nil || named[name].Spec.Draft) {
+					named[name] = other
+				}
+			}
+		}
+	}
+	return named
+}
+
+func sortedHosts(s *Snapshot) []*v1beta1.Host {
+	hosts := make([]*v1beta1.Host, len(s.Hosts))
+	for i := range s.Hosts {
+		hosts[i] = &s.Hosts[i]
+	}
+	slices.SortFunc(hosts, byName)
+	return hosts
+}
+
+func byName(a, b *v1beta1.Host) int { return cmp.Compare(a.Name, b.Name) }
+
+func failedCheck(host *v1beta1.Host) bool {
+	check := host.Status.LastCheck
+	return check != nil && (!check.Reached || len(check.Problems) > 0)
+}
+
+func describeChoice(pool v1beta1.Pool) string {
+	var text string
+	if pool.HostSelector != nil {
+		text = " with the labels " + metav1.FormatLabelSelector(pool.HostSelector)
+	}
+	if len(pool.Zones) > 0 {
+		text += " in the zones " + list(pool.Zones)
+	}
+	return text
+}

@@ -1,0 +1,101 @@
+package wish
+
+import (
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"boatyard.io/boatyard/api/v1beta1"
+)
+
+// Seat is one host's place in a cluster. Host points into the Snapshot.
+type Seat struct {
+	Host  *v1beta1.Host
+	Pool  string
+	Roles v1beta1.Roles
+	Zone  string
+}
+
+// Seats chooses the hosts of each pool, in the order of the pools. Named hosts keep the
+// user's order, and replicas are sorted by name, so claiming them changes nothing in the
+// result. With an error come the seats that could be filled, which are for judging only.
+func Seats(cluster *v1beta1.Cluster, s *Snapshot) ([]Seat, error) {
+	var topology []v1beta1.NodeGroup
+	found, templateErr := s.Template(cluster)
+	if templateErr == nil {
+		topology = found.Spec.Topology
+	}
+	pools := cluster.Spec.Pools
+	roles, rolesErr := PoolRoles(pools, topology)
+
+	st := &seating{cluster: cluster, snapshot: s, roles: roles, hosts: make([][]*v1beta1.Host, len(pools)), pool: map[string]string{}}
+	st.seatNamed()
+	st.seatReplicas()
+
+	var seats []Seat
+	for i, pool := range pools {
+		for _, host := range st.hosts[i] {
+			seats = append(seats, Seat{Host: host, Pool: pool.Name, Roles: slices.Clone(roles[i]), Zone: zone(host)})
+		}
+	}
+	return seats, errors.Join(templateErr, rolesErr, errors.Join(st.errs...))
+}
+
+// seating is the state of one call of Seats.
+type seating struct {
+	cluster  *v1beta1.Cluster
+	snapshot *Snapshot
+	// roles and hosts have an entry for each pool.
+	roles []v1beta1.Roles
+	hosts [][]*v1beta1.Host
+	// pool maps the name of each host that is spoken for to its pool.
+	pool map[string]string
+	errs []error
+}
+
+func (st *seating) seatNamed() {
+	hosts := make(map[string]*v1beta1.Host, len(st.snapshot.Hosts))
+	for i := range st.snapshot.Hosts {
+		hosts[st.snapshot.Hosts[i].Name] = &st.snapshot.Hosts[i]
+	}
+	for i, pool := range st.cluster.Spec.Pools {
+		for j, name := range pool.Hosts {
+			if err := st.checkNamed(spec.Child("pools").Index(i).Child("hosts").Index(j), name, hosts[name]); err != nil {
+				st.errs = append(st.errs, err)
+			} else {
+				st.hosts[i] = append(st.hosts[i], hosts[name])
+			}
+			st.pool[name] = pool.Name
+		}
+	}
+}
+
+func (st *seating) checkNamed(path *field.Path, name string, host *v1beta1.Host) error {
+	if pool, twice := st.pool[name]; twice {
+		return at(path, "host %q is already in pool %s", name, pool).fix("name each host once; a pool can have several roles")
+	}
+	switch {
+	case host == nil:
+		return at(path, "there is no Host %q", name).pending("apply a Host of that name, or correct the name")
+	case Claims(st.cluster, host):
+		return nil
+	case host.Spec.Claim != nil:
+		return at(path, "host %s belongs to %s %s", name, host.Spec.Claim.Kind, host.Spec.Claim.Name).
+			pending("use another host, or first remove this one from %s", host.Spec.Claim.Name)
+	case host.DeletionTimestamp != nil:
+		return at(path, "host %s is being deleted", name).pending("use another host, or apply this one again once it is gone")
+	}
+	return nil
+}
+
+// Claims reports whether host is reserved for cluster.
+func Claims(cluster *v1beta1.Cluster, host *v1beta1.Host) bool {
+	return host.Spec.Claim != nil && host.Spec.Claim.Reference == v1beta1.ClusterReference(cluster.Name)
+}
+
+// Owner is how the record on a host names cluster.
+func Owner(cluster *v1beta1.Cluster) string { return cluster.Namespace + "/" + cluster.Name }
+
+func zone(host *v1beta1.Host) string { return host.Labels[corev1.LabelTopologyZone] }

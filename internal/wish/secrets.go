@@ -1,0 +1,106 @@
+package wish
+
+import (
+	"errors"
+	"io/fs"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+// Attachments are the parts of a wish that may hold the content of Secrets.
+type Attachments struct {
+	// Files has an entry for each of spec.files.
+	Files []protocol.File
+	// Proxy has its URLs only.
+	Proxy      protocol.Proxy
+	Registries []protocol.Registry
+}
+
+// Attach reads the Secrets that the spec refers to. No error holds one of their values.
+func Attach(cluster *v1beta1.Cluster, s *Snapshot) (Attachments, error) {
+	var (
+		attached Attachments
+		errs     []error
+	)
+	for i, file := range cluster.Spec.Files {
+		read, err := s.file(spec.Child("files").Index(i), file)
+		attached.Files, errs = append(attached.Files, read), append(errs, err)
+	}
+	if proxy := cluster.Spec.Proxy; proxy != nil {
+		user, password, err := s.login(spec.Child("proxy", "secretName"), proxy.SecretName)
+		attached.Proxy = protocol.Proxy{HTTP: withLogin(proxy.HTTP, user, password), HTTPS: withLogin(proxy.HTTPS, user, password)}
+		errs = append(errs, err)
+	}
+	for i, registry := range cluster.Spec.Registries {
+		user, password, err := s.login(spec.Child("registries").Index(i).Child("secretName"), registry.SecretName)
+		attached.Registries = append(attached.Registries, protocol.Registry{
+			Host: registry.Host, Mirrors: slices.Clone(registry.Mirrors), Username: user, Password: password,
+			CA: registry.CA, PlainHTTP: registry.PlainHTTP,
+		})
+		errs = append(errs, err)
+	}
+	return attached, errors.Join(errs...)
+}
+
+func (s *Snapshot) file(path *field.Path, file v1beta1.File) (protocol.File, error) {
+	read := protocol.File{Path: file.Path, Content: []byte(file.Content), Mode: 0o600}
+	var modeErr, secretErr error
+	if file.Mode != "" {
+		digits := strings.TrimPrefix(file.Mode, "0o")
+		mode, err := strconv.ParseUint(digits, 8, 9)
+		if err != nil || len(digits) < 3 {
+			modeErr = at(path.Child("mode"), "%q is not a file mode", file.Mode).fix(`write permissions in octal, up to "0777", such as "0644"`)
+		}
+		read.Mode = fs.FileMode(mode)
+	}
+	if ref := file.SecretRef; ref != nil {
+		var values [][]byte
+		if values, secretErr = s.values(path.Child("secretRef"), ref.Name, ref.Key); secretErr == nil {
+			read.Content = slices.Clone(values[0])
+		}
+	}
+	return read, errors.Join(modeErr, secretErr)
+}
+
+func (s *Snapshot) login(path *field.Path, secretName string) (user, password string, err error) {
+	if secretName == "" {
+		return "", "", nil
+	}
+	values, err := s.values(path, secretName, v1beta1.SecretUsername, v1beta1.SecretPassword)
+	if err != nil {
+		return "", "", err
+	}
+	return string(values[0]), string(values[1]), nil
+}
+
+func (s *Snapshot) values(path *field.Path, name string, keys ...string) ([][]byte, error) {
+	secret := s.Secret(name)
+	if secret == nil {
+		return nil, at(path, "there is no Secret %q", name).pending("apply a Secret of that name with: %s", list(keys))
+	}
+	var values [][]byte
+	for _, key := range keys {
+		value, found := secret.Data[key]
+		if !found {
+			return nil, at(path, "Secret %s has no key %q", name, key).pending("give the Secret: %s", list(keys))
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+func withLogin(address, user, password string) string {
+	parsed, err := url.Parse(address)
+	if address == "" || user == "" || err != nil {
+		return address
+	}
+	parsed.User = url.UserPassword(user, password)
+	return parsed.String()
+}

@@ -1,0 +1,99 @@
+package wish
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/template"
+)
+
+// Snapshot holds the objects of one namespace.
+type Snapshot struct {
+	Hosts     []v1beta1.Host
+	Templates []v1beta1.ClusterTemplate
+	Clusters  []v1beta1.Cluster
+	Secrets   []corev1.Secret
+}
+
+// Load reads a namespace.
+func Load(ctx context.Context, reader client.Reader, namespace string) (*Snapshot, error) {
+	var (
+		hosts     v1beta1.HostList
+		templates v1beta1.ClusterTemplateList
+		clusters  v1beta1.ClusterList
+		secrets   corev1.SecretList
+	)
+	for _, list := range []client.ObjectList{&hosts, &templates, &clusters, &secrets} {
+		if err := reader.List(ctx, list, client.InNamespace(namespace)); err != nil {
+			return nil, fmt.Errorf("reading namespace %s: %w", namespace, err)
+		}
+	}
+	return &Snapshot{Hosts: hosts.Items, Templates: templates.Items, Clusters: clusters.Items, Secrets: secrets.Items}, nil
+}
+
+// Host returns the Host called name, or nil.
+func (s *Snapshot) Host(name string) *v1beta1.Host { return named(s.Hosts, name) }
+
+// Cluster returns the Cluster called name, or nil.
+func (s *Snapshot) Cluster(name string) *v1beta1.Cluster { return named(s.Clusters, name) }
+
+// Secret returns the Secret called name, or nil.
+func (s *Snapshot) Secret(name string) *corev1.Secret { return named(s.Secrets, name) }
+
+// Template returns the template that cluster names.
+func (s *Snapshot) Template(cluster *v1beta1.Cluster) (*v1beta1.ClusterTemplate, error) {
+	found, ok := template.Find(cluster.Spec.Template, s.Templates)
+	if !ok {
+		return nil, at(spec.Child("template"), "there is no template %q", cluster.Spec.Template).
+			pending("apply a ClusterTemplate of that name, or use one of: %s", list(template.Names(s.Templates)))
+	}
+	return found, nil
+}
+
+func named[T any, P interface {
+	*T
+	GetName() string
+}](items []T, name string) P {
+	for i := range items {
+		if item := P(&items[i]); item.GetName() == name {
+			return item
+		}
+	}
+	return nil
+}
+
+// SecretNames lists the Secrets that the cluster's own spec refers to, sorted.
+func SecretNames(cluster *v1beta1.Cluster) []string {
+	var names []string
+	for _, file := range cluster.Spec.Files {
+		if file.SecretRef != nil {
+			names = append(names, file.SecretRef.Name)
+		}
+	}
+	if proxy := cluster.Spec.Proxy; proxy != nil {
+		names = append(names, proxy.SecretName)
+	}
+	for _, registry := range cluster.Spec.Registries {
+		names = append(names, registry.SecretName)
+	}
+	slices.Sort(names)
+	return unique(names)
+}
+
+// unique keeps the first of each value, and no empty one.
+func unique(values []string) []string {
+	var kept []string
+	seen := map[string]bool{"": true}
+	for _, value := range values {
+		if !seen[value] {
+			seen[value] = true
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
