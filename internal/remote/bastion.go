@@ -16,8 +16,12 @@ var bastions = bastionPool{entries: map[bastionID]*sharedBastion{}}
 // connection that their own credentials and pinned key would not have opened.
 type bastionID [sha256.Size]byte
 
-func idOf(e Endpoint) bastionID {
-	return sha256.Sum256(fmt.Appendf(nil, "%q", []string{e.hostPort(), e.user(), e.HostKey, e.Password, e.Passphrase, string(e.PrivateKey)}))
+func idOf(h hop) bastionID {
+	parts := []string{h.hostPort(), h.user(), h.HostKey, h.Password, h.Passphrase, string(h.PrivateKey)}
+	if h.ownKey != nil {
+		parts = append(parts, formatKey(h.ownKey.PublicKey()))
+	}
+	return sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 }
 
 type bastionPool struct {
@@ -39,7 +43,7 @@ type sharedBastion struct {
 
 // acquire returns a connection to the bastion, which stays open until each of its users has called release.
 func (p *bastionPool) acquire(ctx context.Context, h hop, limits patience) (conn *Conn, release func(), err error) {
-	id := idOf(h.Endpoint)
+	id := idOf(h)
 	for {
 		shared, first := p.join(id)
 		release = func() { p.leave(id, shared) }

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,12 +21,15 @@ const missedKeepalives = 3
 var (
 	errClosed       = errors.New("the SSH connection is closed")
 	errNoForwarding = errors.New("its sshd forbids forwarding")
-	errLost         = fault.New("the SSH connection was lost").WithFix("check that the host is up and that the network to it is stable")
+	errLost         = fault.New("the SSH connection was lost").WithFix("check that it is up and that the network to it is stable")
 )
 
 // Conn is a login on a host. It is safe for concurrent use.
 type Conn struct {
-	client     *ssh.Client
+	client *ssh.Client
+	wire   *wire
+	// via is the bastion, or nil.
+	via        *Conn
 	endpoint   Endpoint
 	hostKey    ssh.PublicKey
 	usedOwnKey bool
@@ -48,6 +52,8 @@ type Conn struct {
 func newConn(l *login, w *wire, client *ssh.Client) *Conn {
 	c := &Conn{
 		client:     client,
+		wire:       w,
+		via:        l.via,
 		endpoint:   l.Endpoint,
 		hostKey:    l.hostKey,
 		usedOwnKey: l.keys.last() == fromOwnKey,
@@ -57,13 +63,10 @@ func newConn(l *login, w *wire, client *ssh.Client) *Conn {
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	go c.probe()
-	go c.watch(w)
+	go c.watch()
 	go func() {
 		_ = client.Wait()
-		if l.via != nil && !l.via.Alive() {
-			c.fail(ofBastion(l.via.endpoint, context.Cause(l.via.life)))
-		}
-		c.fail(errLost)
+		c.fail(c.blame(errLost))
 	}()
 	return c
 }
@@ -86,6 +89,14 @@ func (c *Conn) fail(cause error) {
 	_ = c.client.Close()
 }
 
+// blame lays a broken or silent connection on the bastion, if that has the same trouble.
+func (c *Conn) blame(cause error) error {
+	if c.via != nil && (!c.via.Alive() || c.via.wire.failing()) {
+		return ofBastion(c.via.endpoint, cmp.Or(context.Cause(c.via.life), cause))
+	}
+	return cause
+}
+
 // lost explains a channel that broke. The reason is known a moment later, when the
 // connection has wound down.
 func (c *Conn) lost() error {
@@ -106,13 +117,11 @@ func (c *Conn) probe() {
 
 // watch ends a silent connection. Any byte counts as life, because on a slow link
 // a probe can queue behind megabytes of an upload.
-func (c *Conn) watch(w *wire) {
-	for missed := 0; pause(c.life, c.limits.keepalive); {
-		if w.heard() {
-			missed = 0
-		} else if missed++; missed == missedKeepalives {
-			c.fail(fault.New("it has not answered over SSH for %s", missedKeepalives*c.limits.keepalive).
-				WithFix("check that it is powered on and reachable"))
+func (c *Conn) watch() {
+	for pause(c.life, c.limits.keepalive) {
+		if c.wire.tick() == missedKeepalives {
+			c.fail(c.blame(fault.New("it has not answered over SSH for %s", missedKeepalives*c.limits.keepalive).
+				WithFix("check that it is powered on and reachable")))
 		}
 	}
 }

@@ -36,7 +36,7 @@ func dial(ctx context.Context, target Target, limits patience) (*Conn, error) {
 	if target.Bastion == nil {
 		return logIn(ctx, host, nil, limits)
 	}
-	bastion, release, err := bastions.acquire(ctx, hop{Endpoint: *target.Bastion, bastion: true, pin: target.Pin}, limits)
+	bastion, release, err := bastions.acquire(ctx, hop{Endpoint: *target.Bastion, bastion: true, ownKey: target.OwnKey, pin: target.Pin}, limits)
 	if err != nil {
 		return nil, ofBastion(*target.Bastion, err)
 	}

@@ -21,11 +21,12 @@ func quote(text string) string {
 
 // forLoginShell returns a command line that runs a POSIX script, whatever the
 // login shell is. No quoting of ', \, ! or a line break is common to sh, csh and
-// fish, so these travel as octal escapes that printf undoes.
+// fish, so these travel as octal escapes that printf undoes. So do colons, lest
+// a shell that traces its command line repeat a mark that is in an argument.
 func forLoginShell(script string) string {
 	var escaped strings.Builder
 	for _, b := range []byte(script) {
-		if b < ' ' || b > '~' || strings.IndexByte(`'\!%`, b) >= 0 {
+		if b < ' ' || b > '~' || strings.IndexByte(`'\!%:`, b) >= 0 {
 			fmt.Fprintf(&escaped, `\%03o`, b)
 		} else {
 			escaped.WriteByte(b)

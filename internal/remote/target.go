@@ -27,7 +27,7 @@ type Endpoint struct {
 type Target struct {
 	Endpoint
 	Bastion *Endpoint
-	// OwnKey is Boatyard's key, which the host is offered first. It may be nil.
+	// OwnKey is Boatyard's key, which is offered first. It may be nil.
 	OwnKey ssh.Signer
 	// Pin is called at first contact, after the key exchange and before any
 	// credential is sent. An error ends the login. It may be nil.

@@ -14,6 +14,9 @@ type wire struct {
 	mu    sync.Mutex
 	first []byte
 	fresh bool
+	// silent counts the ticks in a row before which nothing arrived.
+	silent int
+	broken bool
 }
 
 func (w *wire) Read(p []byte) (int, error) {
@@ -22,6 +25,7 @@ func (w *wire) Read(p []byte) (int, error) {
 	defer w.mu.Unlock()
 	w.first = append(w.first, p[:min(n, greetingSize-len(w.first))]...)
 	w.fresh = w.fresh || n > 0
+	w.broken = err != nil
 	return n, err
 }
 
@@ -32,11 +36,19 @@ func (w *wire) greeting() string {
 	return string(w.first)
 }
 
-// heard reports whether anything has arrived since the last call.
-func (w *wire) heard() bool {
+// tick ends a period, and returns how many in a row have been silent.
+func (w *wire) tick() int {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	fresh := w.fresh
-	w.fresh = false
-	return fresh
+	if w.silent++; w.fresh {
+		w.silent, w.fresh = 0, false
+	}
+	return w.silent
+}
+
+// failing reports whether the socket has broken, or is one tick from being given up.
+func (w *wire) failing() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.broken || w.silent >= missedKeepalives-1
 }
