@@ -1,0 +1,45 @@
+// Command api prints the API reference, made from the CustomResourceDefinitions:
+//
+//	go run ./hack/reference/api > docs/reference/api.md
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+
+	"boatyard.io/boatyard/config"
+)
+
+func main() {
+	crds, err := load(config.CRDs)
+	if err == nil {
+		_, err = os.Stdout.WriteString(render(crds))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// load reads the definitions in the order of their file names.
+func load(files fs.FS) ([]apiextensionsv1.CustomResourceDefinition, error) {
+	entries, err := fs.ReadDir(files, "crd")
+	if err != nil {
+		return nil, err
+	}
+	crds := make([]apiextensionsv1.CustomResourceDefinition, len(entries))
+	for i, entry := range entries {
+		text, err := fs.ReadFile(files, "crd/"+entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		if err := yaml.UnmarshalStrict(text, &crds[i]); err != nil {
+			return nil, fmt.Errorf("%s: %w", entry.Name(), err)
+		}
+	}
+	return crds, nil
+}
