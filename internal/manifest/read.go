@@ -1,0 +1,127 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Read reads files, folders and, for "-", stdin. Objects that name no namespace get this one.
+//
+// It fails when some input is not a list of objects at all. A problem within an object,
+// such as an unknown field, waits for [Set.Validate], which reports it with all the others.
+func Read(paths []string, stdin io.Reader, namespace string) (*Set, error) {
+	r := &reader{set: newSet(namespace), budget: fullBudget}
+	seen := map[string]bool{}
+	for _, path := range paths {
+		for _, file := range r.expand(path) {
+			if !seen[file] && r.budget.bytes >= 0 {
+				seen[file] = true
+				r.file(file, stdin)
+			}
+		}
+	}
+	if len(r.failures) > 0 {
+		_, err := render(slices.Concat(r.failures, r.set.messages))
+		return nil, err
+	}
+	if len(r.set.Objects()) == 0 && len(r.set.messages) == 0 {
+		return nil, errors.New(refusal(place{file: strings.Join(paths, ", ")}, "there are no objects", "give a file with a Cluster, Hosts or Secrets").String())
+	}
+	return r.set, nil
+}
+
+// reader is the state of one call of Read.
+type reader struct {
+	set      *Set
+	budget   budget
+	failures []message
+}
+
+func (r *reader) fail(at place, cause, fix string) {
+	r.failures = append(r.failures, refusal(at, cause, fix))
+}
+
+// expand gives the files that a path stands for. As with kubectl, those are the YAML and
+// JSON files directly in a folder.
+func (r *reader) expand(path string) []string {
+	if path == "-" {
+		return []string{path}
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{filepath.Clean(path)}
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		r.failToRead(path, err)
+		return nil
+	}
+	var files []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if !entry.IsDir() && !strings.HasPrefix(name, ".") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
+			files = append(files, filepath.Join(path, name))
+		}
+	}
+	if len(files) == 0 {
+		r.fail(place{file: path}, "the folder holds no .yaml, .yml or .json file", "name the folder that holds them; folders within it are not searched")
+	}
+	return files
+}
+
+func (r *reader) file(name string, input io.Reader) {
+	if name == "-" {
+		name = "stdin"
+	} else {
+		file, err := os.Open(name)
+		if err != nil {
+			r.failToRead(name, err)
+			return
+		}
+		defer file.Close()
+		input = file
+	}
+	raw, err := io.ReadAll(io.LimitReader(input, int64(r.budget.bytes)+1))
+	if err != nil {
+		r.failToRead(name, err)
+		return
+	}
+	if r.budget.bytes -= len(raw); r.budget.bytes < 0 {
+		r.fail(place{file: name}, fmt.Sprintf("the input is larger than %d MiB", MaxBytes>>20), "apply it in parts")
+		return
+	}
+
+	if problem := r.content(name, raw); problem != nil {
+		r.fail(place{name, problem.line}, problem.cause, problem.fix)
+	}
+}
+
+func (r *reader) content(file string, raw []byte) *syntaxProblem {
+	text, problem := decodeText(raw)
+	if problem != nil {
+		return problem
+	}
+	if problem := r.budget.spendEntries(text); problem != nil {
+		return problem
+	}
+	documents, syntax := parse(text)
+	for _, document := range documents {
+		if problem := r.budget.spendAliases(document, 0, 0); problem != nil {
+			return problem
+		}
+		r.document(file, document, header{})
+	}
+	return syntax
+}
+
+func (r *reader) failToRead(path string, err error) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	r.fail(place{file: path}, "it cannot be read: "+err.Error(), "give -f a file, a folder, or - for standard input")
+}

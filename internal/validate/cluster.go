@@ -1,0 +1,92 @@
+package validate
+
+import (
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/plan"
+	"boatyard.io/boatyard/internal/template"
+	"boatyard.io/boatyard/internal/wish"
+)
+
+func (r *report) cluster(cluster, old *v1beta1.Cluster, s *wish.Snapshot) {
+	running := old != nil && old.Status.Version != ""
+	if running && cluster.Spec.Draft {
+		r.refuse(spec.Child("draft"), "a cluster that runs cannot become a draft").fix("remove the field")
+	}
+	if cluster.Spec.Driver == v1beta1.DriverAnsible {
+		r.refuse(spec.Child("driver"), "this release cannot install through Ansible").fix("use ssh, which needs only sshd on the hosts")
+	}
+	if r.given(spec.Child("version"), cluster.Spec.Version, "a Kubernetes version, such as 1.34.3") {
+		_, err := wish.Version(cluster.Spec.Version)
+		r.take(err)
+	}
+	if r.given(spec.Child("template"), cluster.Spec.Template, "single, test, production or the name of your own") {
+		r.reference(spec.Child("template"), cluster.Spec.Template)
+	}
+
+	// Without its template, the rest of the spec is still judged by the rules that all share.
+	tmpl, err := s.Template(cluster)
+	if err == nil {
+		r.parameters(cluster.Spec.Parameters, tmpl)
+	} else {
+		tmpl = &v1beta1.ClusterTemplate{}
+	}
+	components := wish.Components(cluster, tmpl)
+	r.timings(components)
+
+	roles, _ := wish.PoolRoles(cluster.Spec.Pools, tmpl.Spec.Topology)
+	r.pools(cluster.Spec.Pools, roles)
+	seats, seatsErr := wish.Seats(cluster, s)
+	r.take(seatsErr)
+	r.machines(cluster, old, seats, s)
+	counts := count(cluster.Spec.Pools, roles)
+	if rolesKnown(cluster.Spec.Pools, err == nil) {
+		r.size(spec.Child("pools"), counts, tmpl, !running)
+	}
+
+	r.network(cluster, tmpl, seats, counts.nodes, components)
+	r.endpoint(cluster.Spec.Endpoint)
+	r.components(cluster.Spec.Components, template.Values(tmpl, cluster.Spec.Parameters))
+	r.files(cluster.Spec.Files)
+	r.dataDirs(wish.DataDirs(cluster))
+	r.proxy(cluster.Spec.Proxy)
+	r.registries(cluster.Spec.Registries)
+	r.artifacts(cluster.Spec.Artifacts)
+	_, attachErr := wish.Attach(cluster, s)
+	r.take(attachErr)
+
+	if running && err == nil {
+		r.foundation(cluster, old, tmpl, s)
+	}
+}
+
+func (r *report) foundation(cluster, old *v1beta1.Cluster, tmpl *v1beta1.ClusterTemplate, s *wish.Snapshot) {
+	now, err := wish.Foundation(cluster, tmpl)
+	was, known := installedFoundation(old, s)
+	if err != nil || !known {
+		return
+	}
+	for _, change := range plan.FoundationDiff(was, now) {
+		fix := "set it back, or make a new cluster"
+		if change.Field == "spec.version" {
+			fix = "set it back: this release cannot upgrade a cluster"
+		}
+		r.add(Finding{Field: change.Field, Cause: "the cluster runs with " + change.Was + ", which cannot change to " + change.Now, Fix: fix})
+	}
+}
+
+// installedFoundation believes the hosts over the stored spec. The two differ after an edit
+// of the template or one in the middle of an install, and the way back must stay open.
+func installedFoundation(old *v1beta1.Cluster, s *wish.Snapshot) (v1beta1.Foundation, bool) {
+	for i := range s.Hosts {
+		installed := s.Hosts[i].Status.Installation
+		if installed != nil && installed.ClusterID == old.Status.ID && installed.Roles.Has(v1beta1.RoleControlPlane) {
+			return installed.Foundation, true
+		}
+	}
+	tmpl, err := s.Template(old)
+	if err != nil {
+		tmpl = &v1beta1.ClusterTemplate{}
+	}
+	was, err := wish.Foundation(old, tmpl)
+	return was, err == nil
+}
