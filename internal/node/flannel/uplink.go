@@ -1,0 +1,69 @@
+package flannel
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+)
+
+// link is one of the host's interfaces.
+type link struct {
+	net.Interface
+	addresses []netip.Addr
+}
+
+// uplink is the interface that carries pod traffic to other nodes, with the address
+// that they send to in each family that pods use.
+type uplink struct {
+	net.Interface
+	ipv4, ipv6 netip.Addr
+}
+
+func hostLinks() ([]link, error) {
+	interfaces, err := net.Interfaces()
+	if err != nil {
+		return nil, err
+	}
+	links := make([]link, len(interfaces))
+	for i, device := range interfaces {
+		addresses, err := device.Addrs()
+		if err != nil {
+			return nil, err
+		}
+		links[i].Interface = device
+		for _, address := range addresses {
+			if prefix, err := netip.ParsePrefix(address.String()); err == nil {
+				links[i].addresses = append(links[i].addresses, prefix.Addr())
+			}
+		}
+	}
+	return links, nil
+}
+
+// chooseUplink takes the interface that holds the node's first address. The default
+// route is no guide: it may lead to a NAT interface with the same address on every host.
+func chooseUplink(links []link, nodeAddresses []netip.Addr, families []family) (uplink, error) {
+	i := slices.IndexFunc(links, func(l link) bool { return slices.Contains(l.addresses, nodeAddresses[0]) })
+	if i < 0 {
+		return uplink{}, fmt.Errorf("no interface has the node's address %s", nodeAddresses[0])
+	}
+	chosen := uplink{Interface: links[i].Interface}
+	// The node's own addresses come before a virtual IP that sits on the same interface.
+	candidates := slices.Concat(nodeAddresses, links[i].addresses)
+	for _, f := range families {
+		is4 := f.cluster.Addr().Is4()
+		j := slices.IndexFunc(candidates, func(a netip.Addr) bool {
+			return a.Is4() == is4 && (a.IsGlobalUnicast() || a == nodeAddresses[0]) && slices.Contains(links[i].addresses, a)
+		})
+		switch {
+		case j < 0:
+			return uplink{}, fmt.Errorf("interface %s has no address of the same IP family as the pod range %s", chosen.Name, f.cluster)
+		case is4:
+			chosen.ipv4 = candidates[j]
+		default:
+			chosen.ipv6 = candidates[j]
+		}
+	}
+	return chosen, nil
+}
