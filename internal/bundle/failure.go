@@ -130,6 +130,8 @@ func (s site) explain(err error) error {
 		return cause.WithFix("make sure that the cache's folder is writable and its disk has room, then try again")
 	case wrongContent:
 		return cause.WithFix("try again; if it fails again, %s or a proxy serves a wrong copy, so use another %s or a bundle", s.url, s.role)
+	case status(err) >= http.StatusInternalServerError || status(err) == http.StatusTooManyRequests:
+		return cause.WithFix("%s is failing or busy: try again later, or use another %s or a bundle", s.url, s.role)
 	case status(err) == http.StatusNotFound && s.upstream:
 		return cause.WithFix("check that this version was released")
 	case status(err) == http.StatusNotFound:

@@ -49,13 +49,21 @@ func (d *downloader) imageList(ctx context.Context, programs []protocol.Artifact
 	if references := d.store.recall(source).Images; checkImageList(references) == nil {
 		return references, nil
 	}
-	references, err := d.askKubeadm(ctx, programs)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil {
-		d.say("using the built-in list of images, since kubeadm gave none: %v", err)
-		references = knownImages(d.req.Version)
+	references := knownImages(d.req.Version)
+	native := slices.IndexFunc(programs, func(a protocol.Artifact) bool { return a.Name == "kubeadm" && a.Arch == runtime.GOARCH })
+	if native >= 0 && runtime.GOOS == "linux" {
+		set := d.store.Set(d.req.Version, programs)
+		if err := set.verify(ctx, programs[native]); err != nil {
+			return nil, err
+		}
+		switch answer, err := d.askKubeadm(ctx, set, programs[native]); {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err != nil:
+			d.say("using the built-in list of images, since kubeadm gave none: %v", err)
+		default:
+			references = answer
+		}
 	}
 	if err := d.store.remember(record{Source: source, Images: references}); err != nil {
 		return nil, d.sites.kubernetes.explain(err)
@@ -63,17 +71,13 @@ func (d *downloader) imageList(ctx context.Context, programs []protocol.Artifact
 	return references, nil
 }
 
-func (d *downloader) askKubeadm(ctx context.Context, programs []protocol.Artifact) ([]string, error) {
-	i := slices.IndexFunc(programs, func(a protocol.Artifact) bool { return a.Name == "kubeadm" && a.Arch == runtime.GOARCH })
-	if i < 0 || runtime.GOOS != "linux" {
-		return nil, fmt.Errorf("it does not run on %s/%s", runtime.GOOS, runtime.GOARCH)
-	}
+func (d *downloader) askKubeadm(ctx context.Context, set *Set, a protocol.Artifact) ([]string, error) {
 	kubeadm, err := d.store.createTemp()
 	if err != nil {
 		return nil, err
 	}
 	defer os.Remove(kubeadm.Name())
-	err = unpackProgram(kubeadm, d.store.Set(d.req.Version, programs), programs[i])
+	err = unpackProgram(kubeadm, set, a)
 	if err := errors.Join(err, kubeadm.Chmod(0o700), kubeadm.Close()); err != nil {
 		return nil, err
 	}
@@ -108,11 +112,7 @@ func unpackProgram(w io.Writer, set *Set, a protocol.Artifact) error {
 	if _, err := tr.Next(); err != nil {
 		return err
 	}
-	if _, err := io.Copy(w, tr); err != nil {
-		return err
-	}
-	// The blob is verified only at its end.
-	_, err = io.Copy(io.Discard, zr)
+	_, err = io.Copy(w, tr)
 	return err
 }
 

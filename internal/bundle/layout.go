@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
-// layout is the image in an image artifact, read in place.
-type layout struct {
+// storedImage is the image in an image artifact, read in place.
+type storedImage struct {
 	file        *io.SectionReader
 	entries     map[string]extent
 	mediaType   types.MediaType
@@ -25,8 +25,8 @@ func readLayout(file *io.SectionReader) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{file: file, entries: entries}
-	rawIndex, err := l.document("index.json")
+	s := &storedImage{file: file, entries: entries}
+	rawIndex, err := s.document("index.json")
 	if err != nil {
 		return nil, err
 	}
@@ -37,29 +37,29 @@ func readLayout(file *io.SectionReader) (v1.Image, error) {
 	if len(index.Manifests) != 1 {
 		return nil, errors.New("it does not hold exactly one image")
 	}
-	l.mediaType = index.Manifests[0].MediaType
-	if l.rawManifest, err = l.document(blobDir + index.Manifests[0].Digest.Hex); err != nil {
+	s.mediaType = index.Manifests[0].MediaType
+	if s.rawManifest, err = s.document(blobDir + index.Manifests[0].Digest.Hex); err != nil {
 		return nil, err
 	}
-	if l.manifest, err = v1.ParseManifest(bytes.NewReader(l.rawManifest)); err != nil {
+	if s.manifest, err = v1.ParseManifest(bytes.NewReader(s.rawManifest)); err != nil {
 		return nil, err
 	}
-	if err := checkManifest(l.manifest); err != nil {
+	if err := checkManifest(s.manifest); err != nil {
 		return nil, err
 	}
-	return partial.CompressedToImage(l)
+	return partial.CompressedToImage(s)
 }
 
-func (l *layout) entry(name string) (*io.SectionReader, error) {
-	entry, ok := l.entries[name]
+func (s *storedImage) entry(name string) (*io.SectionReader, error) {
+	entry, ok := s.entries[name]
 	if !ok {
 		return nil, fmt.Errorf("it lacks %s", name)
 	}
-	return io.NewSectionReader(l.file, entry.offset, entry.size), nil
+	return io.NewSectionReader(s.file, entry.offset, entry.size), nil
 }
 
-func (l *layout) document(name string) ([]byte, error) {
-	content, err := l.entry(name)
+func (s *storedImage) document(name string) ([]byte, error) {
+	content, err := s.entry(name)
 	if err != nil {
 		return nil, err
 	}
@@ -69,36 +69,36 @@ func (l *layout) document(name string) ([]byte, error) {
 	return io.ReadAll(content)
 }
 
-func (l *layout) MediaType() (types.MediaType, error) { return l.mediaType, nil }
+func (s *storedImage) MediaType() (types.MediaType, error) { return s.mediaType, nil }
 
-func (l *layout) RawManifest() ([]byte, error) { return l.rawManifest, nil }
+func (s *storedImage) RawManifest() ([]byte, error) { return s.rawManifest, nil }
 
-func (l *layout) RawConfigFile() ([]byte, error) {
-	return l.document(blobDir + l.manifest.Config.Digest.Hex)
+func (s *storedImage) RawConfigFile() ([]byte, error) {
+	return s.document(blobDir + s.manifest.Config.Digest.Hex)
 }
 
-func (l *layout) LayerByDigest(digest v1.Hash) (partial.CompressedLayer, error) {
-	for _, blob := range append([]v1.Descriptor{l.manifest.Config}, l.manifest.Layers...) {
+func (s *storedImage) LayerByDigest(digest v1.Hash) (partial.CompressedLayer, error) {
+	for _, blob := range append([]v1.Descriptor{s.manifest.Config}, s.manifest.Layers...) {
 		if blob.Digest == digest {
-			return layoutBlob{l, blob}, nil
+			return storedBlob{s, blob}, nil
 		}
 	}
 	return nil, fmt.Errorf("the image has no blob %s", digest)
 }
 
-type layoutBlob struct {
-	layout *layout
-	blob   v1.Descriptor
+type storedBlob struct {
+	image *storedImage
+	blob  v1.Descriptor
 }
 
-func (b layoutBlob) Digest() (v1.Hash, error) { return b.blob.Digest, nil }
+func (b storedBlob) Digest() (v1.Hash, error) { return b.blob.Digest, nil }
 
-func (b layoutBlob) Size() (int64, error) { return b.blob.Size, nil }
+func (b storedBlob) Size() (int64, error) { return b.blob.Size, nil }
 
-func (b layoutBlob) MediaType() (types.MediaType, error) { return b.blob.MediaType, nil }
+func (b storedBlob) MediaType() (types.MediaType, error) { return b.blob.MediaType, nil }
 
-func (b layoutBlob) Compressed() (io.ReadCloser, error) {
-	content, err := b.layout.entry(blobDir + b.blob.Digest.Hex)
+func (b storedBlob) Compressed() (io.ReadCloser, error) {
+	content, err := b.image.entry(blobDir + b.blob.Digest.Hex)
 	if err != nil {
 		return nil, err
 	}
