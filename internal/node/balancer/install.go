@@ -12,8 +12,8 @@ import (
 	"boatyard.io/boatyard/internal/node/protocol"
 )
 
-// Unit is the name of the balancer's systemd unit.
-const Unit = "boatyard-balancer.service"
+// UnitName is the name of the balancer's systemd unit.
+const UnitName = "boatyard-balancer.service"
 
 const unitFormat = `[Unit]
 Description=Boatyard's balancer for the Kubernetes API
@@ -70,7 +70,7 @@ func describeService(r *protocol.Request) (host.Service, error) {
 		}
 	}
 	slices.Sort(args)
-	service := host.Service{Name: Unit, Unit: fmt.Sprintf(unitFormat, host.BinDir, strings.Join(args, " "))}
+	service := host.Service{Name: UnitName, Unit: fmt.Sprintf(unitFormat, host.BinDir, strings.Join(args, " "))}
 	for _, step := range r.Steps {
 		if step.Name == protocol.Balancer {
 			service.Revision = step.Revision

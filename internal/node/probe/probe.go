@@ -20,6 +20,8 @@ const (
 	// Patience is how long "probe get" keeps trying. Both ends start at once, so it
 	// covers the start of the server and the programming of its Service.
 	Patience = 45 * time.Second
+	// DNSFailure starts the error of a client whose last attempt did not get past the name.
+	DNSFailure = "DNS failed"
 
 	// A packet sent before the Service has rules is lost, and a new attempt is
 	// quicker than the kernel's growing waits.
@@ -79,7 +81,7 @@ func get(ctx context.Context, dial dialFunc, url string, out io.Writer) error {
 		select {
 		case <-ctx.Done():
 			if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-				return fmt.Errorf("DNS failed: %w", lookup)
+				return fmt.Errorf("%s: %w", DNSFailure, lookup)
 			}
 			return fmt.Errorf("the connection failed: %w", err)
 		case <-time.After(retryPause):

@@ -1,0 +1,79 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+// progressInterval is the least time between two lines that say what a wait is for.
+const progressInterval = 5 * time.Second
+
+// WaitNodes waits until every node has joined with its own address, is Ready and runs
+// flannel and kube-proxy, and CoreDNS has a ready replica. Without a pod network it
+// waits only for the joins. It writes nothing.
+//
+// Its error joins one *NodeError for each node at fault. A failure of the whole
+// cluster, such as that of CoreDNS or the API, is a plain fault.
+func (c *Cluster) WaitNodes(ctx context.Context, cluster protocol.Cluster, machines []protocol.Machine, log func(string)) error {
+	var lastSaid time.Time
+	for start := time.Now(); ; {
+		var current snapshot
+		if err := retry(ctx, transient, func() (err error) {
+			current, err = c.read(ctx, addonPods)
+			return err
+		}); err != nil {
+			return err
+		}
+		obstacles := current.obstacles(cluster, machines)
+		if len(obstacles) == 0 {
+			break
+		}
+		if err := overdue(obstacles, time.Since(start)); err != nil {
+			return err
+		}
+		if time.Since(lastSaid) >= progressInterval {
+			lastSaid = time.Now()
+			log(describeWait(obstacles))
+		}
+		if err := sleep(ctx, pollInterval); err != nil {
+			return err
+		}
+	}
+	if cluster.Foundation.Plugin == v1beta1.PluginNone {
+		log("every node has joined; readiness and DNS are not checked, since they need the pod network that you install")
+	} else {
+		log("every node is Ready, and CoreDNS is ready")
+	}
+	return nil
+}
+
+// overdue joins the errors of the obstacles that have outlasted their patience.
+func overdue(obstacles []obstacle, waited time.Duration) error {
+	var failures []error
+	for _, o := range obstacles {
+		if waited >= o.patience {
+			failures = append(failures, o.failure())
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (o obstacle) failure() error {
+	if o.node == "" {
+		return o.err
+	}
+	return &NodeError{Node: o.node, Err: o.err}
+}
+
+func describeWait(obstacles []obstacle) string {
+	line := "waiting: " + obstacles[0].failure().Error()
+	if others := len(obstacles) - 1; others > 0 {
+		line += fmt.Sprintf(" (and %d more)", others)
+	}
+	return line
+}
