@@ -31,6 +31,34 @@ func attach(ctx context.Context, dir *datadir.Dir, o owner) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	// ctx may end the attempt, but not the session.
+	held, leave := context.WithCancel(context.WithoutCancel(ctx))
+	stopWatching := context.AfterFunc(ctx, leave)
+	stream, err := openStream(held, config, o.URL+attachPath+"?owner="+o.ID)
+	if !stopWatching() {
+		err = ctx.Err()
+	}
+	if err != nil {
+		leave()
+		return nil, err
+	}
+
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer stream.Close()
+		_, _ = io.Copy(io.Discard, stream) // Any end of the stream is the end of the session.
+	}()
+	return &Session{Config: config, Served: o.Serve, done: done, close: func() error {
+		leave()
+		<-done
+		return nil
+	}}, nil
+}
+
+// openStream uses a connection of its own, which closes when ctx ends.
+func openStream(ctx context.Context, config *rest.Config, url string) (io.ReadCloser, error) {
 	tlsConfig, err := rest.TLSConfigFor(config)
 	if err != nil {
 		return nil, err
@@ -39,36 +67,19 @@ func attach(ctx context.Context, dir *datadir.Dir, o owner) (*Session, error) {
 		TLSClientConfig: tlsConfig, DisableKeepAlives: true,
 		TLSHandshakeTimeout: attachTimeout, ResponseHeaderTimeout: attachTimeout,
 	}
-
-	held, leave := context.WithCancel(context.WithoutCancel(ctx))
-	defer context.AfterFunc(ctx, leave)()
-	request, err := http.NewRequestWithContext(held, http.MethodGet, o.URL+attachPath+"?owner="+o.ID, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
-		leave()
 		return nil, err
 	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
-		leave()
 		return nil, err
 	}
 	if response.StatusCode != http.StatusOK {
-		leave()
 		_ = response.Body.Close()
 		return nil, fmt.Errorf("it answers %s", response.Status)
 	}
-
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer response.Body.Close()
-		_, _ = io.Copy(io.Discard, response.Body) // Any end of the stream is the end of the session.
-	}()
-	return &Session{Config: config, Served: o.Serve, done: done, close: func() error {
-		leave()
-		<-done
-		return nil
-	}}, nil
+	return response.Body, nil
 }
 
 // guests is the owner's side: it counts who is attached.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"github.com/go-logr/logr"
 	"google.golang.org/grpc/grpclog"
@@ -25,7 +26,7 @@ func routeLogs() { ctrllog.SetLogger(logr.FromSlogHandler(defaultHandler{})) }
 
 // defaultHandler writes to whichever logger is slog's default at the time.
 type defaultHandler struct {
-	// demote turns info into debug.
+	// demote turns what is routine into debug.
 	demote bool
 	scopes []func(slog.Handler) slog.Handler
 }
@@ -42,11 +43,18 @@ func (h defaultHandler) Enabled(ctx context.Context, level slog.Level) bool {
 }
 
 func (h defaultHandler) Handle(ctx context.Context, record slog.Record) error {
+	record.Level = h.level(record.Level)
+	// A request that its client gave up, as all do at the end of a command, is no error of the server's.
+	if h.demote && strings.HasSuffix(strings.TrimSpace(record.Message), context.Canceled.Error()) {
+		record.Level = slog.LevelDebug
+	}
 	target := slog.Default().Handler()
+	if !target.Enabled(ctx, record.Level) {
+		return nil
+	}
 	for _, scope := range h.scopes {
 		target = scope(target)
 	}
-	record.Level = h.level(record.Level)
 	return target.Handle(ctx, record)
 }
 

@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/url"
 	"os"
 	"path/filepath"
 	"time"
 
+	"go.etcd.io/bbolt"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.etcd.io/etcd/client/v3/kubernetes"
 	"go.etcd.io/etcd/server/v3/embed"
+	"go.etcd.io/etcd/server/v3/storage/datadir"
 	"go.etcd.io/etcd/server/v3/storage/wal"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
@@ -61,6 +64,9 @@ func startEtcd(ctx context.Context, config *embed.Config) (etcd *embed.Etcd, err
 			etcd, err = nil, fmt.Errorf("%v", cause)
 		}
 	}()
+	if err := checkDatabase(datadir.ToBackendFileName(config.Dir)); err != nil {
+		return nil, err
+	}
 	if etcd, err = embed.StartEtcd(config); err != nil {
 		return nil, err
 	}
@@ -76,6 +82,18 @@ func startEtcd(ctx context.Context, config *embed.Config) (etcd *embed.Etcd, err
 	etcd.Server.Stop()
 	etcd.Close()
 	return nil, err
+}
+
+// checkDatabase opens the file before etcd does so on a goroutine whose panic cannot be caught.
+func checkDatabase(file string) error {
+	db, err := bbolt.Open(file, 0, &bbolt.Options{ReadOnly: true, Timeout: time.Second})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	return db.Close()
 }
 
 func dialEtcd(socket string, log *zap.Logger) (*kubernetes.Client, error) {

@@ -15,6 +15,9 @@ func newLogger() *zap.Logger {
 	return zap.New(slogCore{}, zap.WithFatalHook(zapcore.WriteThenPanic))
 }
 
+// routine lists what etcd logs as an error at every stop, and at a first start.
+var routine = []string{"setting up serving from embedded etcd failed.", "failed to update storage version"}
+
 type slogCore struct{ fields []zapcore.Field }
 
 // slogLevel demotes all but errors: etcd warns about its configuration at every start.
@@ -38,6 +41,9 @@ func (c slogCore) With(fields []zapcore.Field) zapcore.Core {
 }
 
 func (c slogCore) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
+	if slices.Contains(routine, entry.Message) {
+		entry.Level = zapcore.InfoLevel
+	}
 	if !c.Enabled(entry.Level) {
 		return checked
 	}
