@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -23,6 +22,8 @@ type Command struct {
 	// Env is added to a bare environment, which holds none of the login's proxy settings.
 	Env   []string
 	Stdin io.Reader
+	// Secrets are blanked in the output that RunCommand shows.
+	Secrets []string
 }
 
 // Executor runs a command, sending its standard output and error to the two writers.
@@ -61,6 +62,12 @@ func (h *Host) Has(program string) bool {
 	return found
 }
 
+// Which gives the path of a program, or nothing if it is not installed.
+func (h *Host) Which(program string) string {
+	path, _ := lookPath(h.Root, program)
+	return path
+}
+
 // Run runs a program and shows its output. The error holds its last lines.
 func (h *Host) Run(ctx context.Context, args ...string) error {
 	return h.RunCommand(ctx, Command{Args: args})
@@ -68,7 +75,7 @@ func (h *Host) Run(ctx context.Context, args ...string) error {
 
 // RunCommand is Run with an environment or input.
 func (h *Host) RunCommand(ctx context.Context, command Command) error {
-	lines := &lineWriter{emit: h.Output}
+	lines := &lineWriter{emit: h.show, secrets: command.Secrets}
 	err := h.Exec(ctx, command, lines, lines)
 	lines.flush()
 	if err != nil {
@@ -87,15 +94,6 @@ func (h *Host) Query(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSpace(stdout.String()), err
 }
 
-// OnReset enters in the ledger a command that takes back a change about to be made.
-func (h *Host) OnReset(args ...string) error {
-	if slices.ContainsFunc(h.State.Undo, func(known []string) bool { return slices.Equal(known, args) }) {
-		return nil
-	}
-	h.State.Undo = append(h.State.Undo, args)
-	return h.Save()
-}
-
 func commandError(args []string, err error, output string) error {
 	name := strings.Join(args[:min(len(args), 2)], " ")
 	if output == "" {
@@ -107,6 +105,7 @@ func commandError(args []string, err error, output string) error {
 // lineWriter passes on whole lines and remembers the last few.
 type lineWriter struct {
 	emit    func(string)
+	secrets []string
 	partial []byte
 	last    []string
 }
@@ -129,6 +128,9 @@ func (w *lineWriter) flush() {
 	w.partial = w.partial[:0]
 	if line == "" {
 		return
+	}
+	for _, secret := range w.secrets {
+		line = strings.ReplaceAll(line, secret, "***")
 	}
 	w.emit(line)
 	w.last = append(w.last[max(0, len(w.last)-3):], line)

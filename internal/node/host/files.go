@@ -7,12 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
+	"syscall"
+
+	"boatyard.io/boatyard/internal/fault"
 )
 
 // WriteFile makes the file at path hold data, and reports whether it had to.
 func (h *Host) WriteFile(path string, data []byte, mode fs.FileMode) (changed bool, err error) {
-	if info, err := os.Stat(h.Path(path)); err == nil && info.Mode().Perm() == mode {
+	if info, err := os.Stat(h.Path(path)); err == nil && info.Mode().IsRegular() && info.Mode().Perm() == mode {
 		if old, err := os.ReadFile(h.Path(path)); err == nil && bytes.Equal(old, data) {
 			return false, nil
 		}
@@ -22,13 +25,43 @@ func (h *Host) WriteFile(path string, data []byte, mode fs.FileMode) (changed bo
 
 // Install replaces the file at path, atomically, with what write produces.
 func (h *Host) Install(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	if err := h.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := h.prepare(path); err != nil {
 		return err
 	}
+	return replace(h.Path(path), mode, nil, write)
+}
+
+// Symlink makes path a link to target.
+func (h *Host) Symlink(path, target string) error {
+	if old, err := os.Readlink(h.Path(path)); err == nil && old == target {
+		return nil
+	}
+	if err := h.prepare(path); err != nil {
+		return err
+	}
+	return relink(h.Path(path), target)
+}
+
+func (h *Host) prepare(path string) error {
 	if err := h.Track(path); err != nil {
 		return err
 	}
-	return replace(h.Path(path), mode, write)
+	return ExplainFullDisk(path, os.MkdirAll(h.Path(filepath.Dir(path)), 0o755))
+}
+
+// Edit replaces the content of a file that stays the host's own, such as /etc/fstab.
+// It is not in the ledger, since restoring a copy would undo the owner's later edits:
+// the caller must be able to take its change back from the content alone.
+func (h *Host) Edit(path string, data []byte) error {
+	file, err := filepath.EvalSymlinks(h.Path(path))
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	return replace(file, info.Mode().Perm(), info, writeBytes(data))
 }
 
 // MkdirAll makes a folder and its parents. A reset removes those that are empty by then.
@@ -36,13 +69,13 @@ func (h *Host) MkdirAll(path string, mode fs.FileMode) error {
 	if h.Exists(path) {
 		return nil
 	}
-	if err := h.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := h.Expect(path); err != nil {
 		return err
 	}
-	if err := h.Track(path); err != nil {
-		return err
+	if err := os.MkdirAll(h.Path(filepath.Dir(path)), 0o755); err != nil {
+		return ExplainFullDisk(path, err)
 	}
-	return os.Mkdir(h.Path(path), mode)
+	return ExplainFullDisk(path, os.MkdirAll(h.Path(path), mode))
 }
 
 // Exists reports whether anything is at path.
@@ -51,47 +84,32 @@ func (h *Host) Exists(path string) bool {
 	return err == nil
 }
 
-// Track enters in the ledger that path is about to be written, and keeps the
-// original of a file that is there.
-func (h *Host) Track(path string) error {
-	if slices.Contains(h.State.Added, path) || slices.Contains(h.State.Replaced, path) {
-		return nil
+// Read gives the text of a file that a host may or may not have, such as one in /proc.
+// It is empty if the file cannot be read.
+func (h *Host) Read(path string) string {
+	data, _ := os.ReadFile(h.Path(path))
+	return string(data)
+}
+
+// Glob gives the host's paths that match a pattern, sorted.
+func (h *Host) Glob(pattern string) []string {
+	matches, _ := fs.Glob(os.DirFS(h.Path("/")), strings.TrimPrefix(pattern, "/"))
+	for i := range matches {
+		matches[i] = "/" + matches[i]
 	}
-	if !h.Exists(path) {
-		h.State.Added = append(h.State.Added, path)
-		return h.Save()
-	}
-	if err := copyFile(h.Path(path), h.original(path)); err != nil {
+	return matches
+}
+
+// ExplainFullDisk adds the fix to an error that a lack of space for path caused, also
+// when another program reports it. It returns any other error, or nil, as it is.
+func ExplainFullDisk(path string, err error) error {
+	if err == nil || fault.Problem(err).Fix != "" {
 		return err
 	}
-	h.State.Replaced = append(h.State.Replaced, path)
-	return h.Save()
-}
-
-// Revert puts path back as it was before Boatyard wrote it. It leaves alone a path
-// that Boatyard never wrote, and a folder that holds someone else's files.
-func (h *Host) Revert(path string) error {
-	switch {
-	case slices.Contains(h.State.Replaced, path):
-		if err := copyFile(h.original(path), h.Path(path)); err != nil {
-			return err
-		}
-	case slices.Contains(h.State.Added, path):
-		// ENOTEMPTY is an fs.ErrExist.
-		if err := os.Remove(h.Path(path)); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	default:
-		return nil
+	if !errors.Is(err, syscall.EDQUOT) && !strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error()) {
+		return err
 	}
-	isPath := func(p string) bool { return p == path }
-	h.State.Added = slices.DeleteFunc(h.State.Added, isPath)
-	h.State.Replaced = slices.DeleteFunc(h.State.Replaced, isPath)
-	return h.Save()
-}
-
-func (h *Host) original(path string) string {
-	return h.Path(filepath.Join(StateDir, "originals", path))
+	return fault.New("the disk that holds %s is full: %w", path, err).WithFix("free some space on it")
 }
 
 func copyFile(from, to string) error {
@@ -99,25 +117,22 @@ func copyFile(from, to string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return err
-	}
 	if info.Mode()&fs.ModeSymlink != 0 {
 		target, err := os.Readlink(from)
 		if err != nil {
 			return err
 		}
-		if err := os.Remove(to); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return os.Symlink(target, to)
+		return relink(to, target)
+	}
+	if !info.Mode().IsRegular() {
+		return fault.New("%s must become a file, and is a folder or a device", from).WithFix("move it away")
 	}
 	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	return replace(to, info.Mode().Perm(), func(w io.Writer) error {
+	return replace(to, info.Mode().Perm(), info, func(w io.Writer) error {
 		_, err := io.Copy(w, source)
 		return err
 	})
@@ -130,21 +145,59 @@ func writeBytes(data []byte) func(io.Writer) error {
 	}
 }
 
-// replace writes beside path and renames, so that a power cut leaves the old
-// file or the new one. The temporary name starts with a dot, which the kubelet
-// skips in its manifests folder, and is fixed, so that crashes do not pile up files.
-func replace(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	temporary := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".boatyard")
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
+// temporaryFor starts with a dot, which the kubelet skips in its manifests folder, and
+// is fixed, so that crashes do not pile up files.
+func temporaryFor(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".boatyard")
+}
+
+// replace writes beside path and renames, so that a power cut leaves the old file or
+// the new one. The new file gets the owner of ownedLike, if there is one.
+func replace(path string, mode fs.FileMode, ownedLike fs.FileInfo, write func(io.Writer) error) error {
+	temporary := temporaryFor(path)
+	if err := removeIfEmpty(temporary); err != nil {
 		return err
 	}
+	// O_EXCL does not follow a link that someone has put in the way.
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return ExplainFullDisk(path, err)
+	}
 	err = write(file)
+	if err == nil && ownedLike != nil {
+		owner := ownedLike.Sys().(*syscall.Stat_t)
+		err = file.Chown(int(owner.Uid), int(owner.Gid))
+	}
 	if err == nil {
 		err = errors.Join(file.Chmod(mode), file.Sync())
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(temporary))
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
+		return ExplainFullDisk(path, errors.Join(err, os.Remove(temporary)))
+	}
+	return nil
+}
+
+func relink(path, target string) error {
+	temporary := temporaryFor(path)
+	if err := removeIfEmpty(temporary); err != nil {
+		return err
+	}
+	if err := os.Symlink(target, temporary); err != nil {
+		return err
 	}
 	return os.Rename(temporary, path)
+}
+
+// removeIfEmpty removes a file, or a folder that is empty and not a mount point.
+func removeIfEmpty(path string) error {
+	err := os.Remove(path)
+	for _, harmless := range []error{fs.ErrNotExist, syscall.ENOTDIR, syscall.ENOTEMPTY, syscall.EEXIST, syscall.EBUSY} {
+		if errors.Is(err, harmless) {
+			return nil
+		}
+	}
+	return err
 }

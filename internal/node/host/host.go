@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"path/filepath"
+	"sync"
 )
 
 // Where Boatyard keeps things on a host.
@@ -17,7 +18,8 @@ const (
 	RuntimeSocket = "/run/containerd/containerd.sock"
 )
 
-// Host is the machine that this program runs on.
+// Host is the machine that this program runs on. Its methods may be called from
+// several goroutines.
 type Host struct {
 	// Root is prefixed to every path. It is empty except in tests.
 	Root string
@@ -27,6 +29,9 @@ type Host struct {
 	Output func(line string)
 	// State is the record on the host. Whoever changes it calls Save.
 	State State
+
+	stateMu  sync.Mutex
+	outputMu sync.Mutex
 }
 
 // Open reads the record of the machine below root.
@@ -39,4 +44,10 @@ func Open(root string, exec Executor, output func(string)) (*Host, error) {
 func (h *Host) Path(path string) string { return filepath.Join(h.Root, path) }
 
 // Logf adds a line to the step's output.
-func (h *Host) Logf(format string, args ...any) { h.Output(fmt.Sprintf(format, args...)) }
+func (h *Host) Logf(format string, args ...any) { h.show(fmt.Sprintf(format, args...)) }
+
+func (h *Host) show(line string) {
+	h.outputMu.Lock()
+	defer h.outputMu.Unlock()
+	h.Output(line)
+}

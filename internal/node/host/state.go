@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 
 	"boatyard.io/boatyard/api/v1beta1"
 	"boatyard.io/boatyard/internal/fault"
@@ -52,18 +54,45 @@ func (h *Host) load() error {
 
 // Save writes the record.
 func (h *Host) Save() error {
+	h.stateMu.Lock()
+	defer h.stateMu.Unlock()
+	return h.save()
+}
+
+func (h *Host) save() error {
 	data, err := json.MarshalIndent(h.State, "", "  ")
 	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(h.Path(StateDir), 0o700); err != nil {
+		return ExplainFullDisk(StateDir, err)
+	}
+	return replace(h.Path(stateFile), 0o600, nil, writeBytes(data))
+}
+
+// Forget removes StateDir, and the record last: until then the host is still its owner's.
+func (h *Host) Forget() error {
+	h.stateMu.Lock()
+	defer h.stateMu.Unlock()
+	entries, err := os.ReadDir(h.Path(StateDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return replace(h.Path(stateFile), 0o600, writeBytes(data))
+	for _, entry := range entries {
+		if path := StateDir + "/" + entry.Name(); path != stateFile {
+			if err := os.RemoveAll(h.Path(path)); err != nil {
+				return err
+			}
+		}
+	}
+	h.State = State{Version: stateVersion}
+	return errors.Join(removeIfEmpty(h.Path(stateFile)), removeIfEmpty(h.Path(StateDir)))
 }
 
 // Note saves a value for a later run. An empty one removes the key.
 func (h *Host) Note(key, value string) error {
+	h.stateMu.Lock()
+	defer h.stateMu.Unlock()
 	if h.State.Notes[key] == value {
 		return nil
 	}
@@ -74,5 +103,22 @@ func (h *Host) Note(key, value string) error {
 	if value == "" {
 		delete(h.State.Notes, key)
 	}
-	return h.Save()
+	return h.save()
+}
+
+// Noted gives what Note saved.
+func (h *Host) Noted(key string) string {
+	h.stateMu.Lock()
+	defer h.stateMu.Unlock()
+	return h.State.Notes[key]
+}
+
+// NoteSet is Note for a set of paths or names, none of which holds a NUL.
+func (h *Host) NoteSet(key string, values []string) error {
+	return h.Note(key, strings.Join(slices.Compact(slices.Sorted(slices.Values(values))), "\x00"))
+}
+
+// NotedSet gives what NoteSet saved.
+func (h *Host) NotedSet(key string) []string {
+	return strings.FieldsFunc(h.Noted(key), func(r rune) bool { return r == 0 })
 }

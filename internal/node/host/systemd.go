@@ -45,7 +45,7 @@ func (h *Host) RunService(ctx context.Context, service Service) error {
 		return err
 	}
 	note, input := "started/"+service.Name, protocol.Digest(service)
-	if h.State.Notes[note] == input && h.Active(ctx, service.Name) {
+	if h.Noted(note) == input && h.Active(ctx, service.Name) {
 		return nil
 	}
 	if err := h.Run(ctx, "systemctl", "restart", service.Name); err != nil {

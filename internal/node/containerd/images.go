@@ -1,0 +1,80 @@
+//go:build linux
+
+package containerd
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"boatyard.io/boatyard/internal/node/artifacts"
+	"boatyard.io/boatyard/internal/node/host"
+	"boatyard.io/boatyard/internal/node/nodeimage"
+	"boatyard.io/boatyard/internal/node/protocol"
+	"boatyard.io/boatyard/internal/node/system"
+)
+
+// pinned is the label by which the kubelet's garbage collection spares an image. An
+// offline host could not pull it again.
+const pinned = "io.cri-containerd.pinned=pinned"
+
+// Images loads the request's images, and on a node the image of boatyard-node.
+func Images(ctx context.Context, h *host.Host, r *protocol.Request) error {
+	pending, err := artifacts.Pending(h, r, protocol.ImageArtifact)
+	if err != nil {
+		return err
+	}
+	group, groupCtx := errgroup.WithContext(ctx)
+	// One more than there are processors, since an import also waits for the disk.
+	group.SetLimit(min(runtime.NumCPU()+1, 6))
+	if r.Machine.Roles.IsNode() {
+		group.Go(func() error { return loadNodeImage(groupCtx, h) })
+	}
+	for _, image := range pending {
+		group.Go(func() error { return load(groupCtx, h, image.Image, artifacts.Path(image), nil) })
+	}
+	if err := group.Wait(); err != nil {
+		return host.ExplainFullDisk(system.DataDirs(h, r).Containerd, err)
+	}
+	return artifacts.Installed(h, r, protocol.ImageArtifact)
+}
+
+func loadNodeImage(ctx context.Context, h *host.Host) error {
+	// ctr inherits a real pipe, so nothing is copied on the way.
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	written := make(chan error, 1)
+	go func() {
+		written <- nodeimage.Write(writer, artifacts.Self)
+		writer.Close()
+	}()
+	err = load(ctx, h, protocol.NodeImage, "-", reader)
+	// ctr may stop reading at the archive's end marker, or long before.
+	_, drainErr := io.Copy(io.Discard, reader)
+	return errors.Join(<-written, err, drainErr, reader.Close())
+}
+
+// load imports and unpacks one archive. With --local, ctr writes straight to the content
+// store, without the transfer service's small windows and progress display.
+func load(ctx context.Context, h *host.Host, name, file string, stdin io.Reader) error {
+	var stderr bytes.Buffer
+	command := host.Command{
+		Args:  []string{"ctr", "--namespace", "k8s.io", "images", "import", "--local", "--label", pinned, file},
+		Env:   []string{"CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=true"},
+		Stdin: stdin,
+	}
+	if err := h.Exec(ctx, command, io.Discard, &stderr); err != nil {
+		return fmt.Errorf("loading image %s failed (%w): %s", name, err, strings.TrimSpace(stderr.String()))
+	}
+	h.Logf("loaded %s", name)
+	return nil
+}

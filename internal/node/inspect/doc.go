@@ -1,0 +1,3 @@
+// Package inspect gathers the facts about a host. It only reads, and judges nothing:
+// the manager does that, with all hosts in view.
+package inspect
