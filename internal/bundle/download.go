@@ -27,9 +27,9 @@ type downloader struct {
 	sites     sites
 	store     *Store
 	transport http.RoundTripper
-	// partials holds the paths of the files that were fetched. They stay until all is
-	// done, since images share layers.
-	partials   sync.Map
+	// spent holds the digests of the fetched files that are now part of an artifact.
+	// They stay until the download ends, since images share layers.
+	spent      sync.Map
 	progressMu sync.Mutex
 }
 
@@ -55,6 +55,7 @@ func download(ctx context.Context, req Request, p patience) (*Set, error) {
 	transport := newTransport(p.stall)
 	defer transport.CloseIdleConnections()
 	d := &downloader{patience: p, req: req, sites: sites, store: NewStore(req.CacheDir), transport: transport}
+	defer d.tidy()
 
 	// Programs come first, since kubeadm names the images.
 	programs, err := d.runAll(ctx, d.programJobs())
@@ -70,11 +71,14 @@ func download(ctx context.Context, req Request, p patience) (*Set, error) {
 		return nil, err
 	}
 
-	for path := range d.partials.Range {
-		os.Remove(path.(string))
+	return d.store.Set(req.Version, append(programs, images...)), nil
+}
+
+func (d *downloader) tidy() {
+	for digest := range d.spent.Range {
+		os.Remove(d.store.partialPath(digest.(string)))
 	}
 	d.store.sweep()
-	return d.store.Set(req.Version, append(programs, images...)), nil
 }
 
 // runAll stops at the first failure. What the other jobs have fetched is kept.

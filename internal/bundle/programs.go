@@ -44,7 +44,7 @@ func (d *downloader) downloadRelease(ctx context.Context, r release) (protocol.A
 		return protocol.Artifact{}, err
 	}
 	content := cancellable{ctx, file}
-	return d.store.add(r.artifact, compressedTar(func(tw *tar.Writer) error {
+	a, err := d.store.add(r.artifact, compressedTar(func(tw *tar.Writer) error {
 		if r.place == nil {
 			return writeEntry(tw, "bin/"+r.artifact.Name, 0o755, info.Size(), content)
 		}
@@ -54,6 +54,10 @@ func (d *downloader) downloadRelease(ctx context.Context, r release) (protocol.A
 		}
 		return err
 	}))
+	if err == nil {
+		d.spent.Store(digest, true)
+	}
+	return a, err
 }
 
 func (d *downloader) checksum(ctx context.Context, client *http.Client, r release) (string, error) {

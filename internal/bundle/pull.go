@@ -56,13 +56,19 @@ func (d *downloader) pull(ctx context.Context, a protocol.Artifact, tag name.Tag
 
 	client := &http.Client{Transport: session}
 	blobs := fmt.Sprintf("%s://%s/v2/%s/blobs/", tag.Scheme(), tag.RegistryStr(), tag.RepositoryStr())
-	return d.store.addImage(a, head, func(layer v1.Descriptor) (io.ReadCloser, error) {
+	a, err = d.store.addImage(a, head, func(layer v1.Descriptor) (io.ReadCloser, error) {
 		file, err := d.fetch(ctx, transfer{client: client, url: blobs + layer.Digest.String(), digest: layer.Digest.Hex, limit: layer.Size, label: label(a)})
 		if err != nil {
 			return nil, fmt.Errorf("layer %.12s: %w", layer.Digest.Hex, err)
 		}
 		return file, nil
 	})
+	if err == nil {
+		for _, layer := range head.manifest.Layers {
+			d.spent.Store(layer.Digest.Hex, true)
+		}
+	}
+	return a, err
 }
 
 // signIn returns a transport that may pull from the repository.

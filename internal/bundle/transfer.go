@@ -30,7 +30,6 @@ func (d *downloader) fetch(ctx context.Context, t transfer) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.partials.Store(path, true)
 	if err = d.complete(ctx, t, p); err == nil {
 		_, err = p.file.Seek(0, io.SeekStart)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -110,6 +111,7 @@ func testFaults(t *testing.T, m *mirror) {
 			wantFault(t, err, test.want...)
 			same(t, "requests", len(m.asked(test.path))-before, len(test.mishaps))
 			mustDownload(t, req)
+			same(t, "files left over", len(must(os.ReadDir(NewStore(req.CacheDir).tempDir()))), 0)
 		})
 	}
 }
