@@ -21,6 +21,7 @@ const progressInterval = 5 * time.Second
 // cluster, such as that of CoreDNS or the API, is a plain fault.
 func (c *Cluster) WaitNodes(ctx context.Context, cluster protocol.Cluster, machines []protocol.Machine, log func(string)) error {
 	var lastSaid time.Time
+	seen := sightings{}
 	for start := time.Now(); ; {
 		var current snapshot
 		if err := retry(ctx, transient, func() (err error) {
@@ -33,7 +34,7 @@ func (c *Cluster) WaitNodes(ctx context.Context, cluster protocol.Cluster, machi
 		if len(obstacles) == 0 {
 			break
 		}
-		if err := overdue(obstacles, time.Since(start)); err != nil {
+		if err := seen.overdue(obstacles, time.Since(start)); err != nil {
 			return err
 		}
 		if time.Since(lastSaid) >= progressInterval {
@@ -52,11 +53,24 @@ func (c *Cluster) WaitNodes(ctx context.Context, cluster protocol.Cluster, machi
 	return nil
 }
 
-// overdue joins the errors of the obstacles that have outlasted their patience.
-func overdue(obstacles []obstacle, waited time.Duration) error {
+// sightings hold how far into a wait each kind of obstacle was first seen. None is ever
+// dropped, since a pod in a crash loop looks well now and then.
+type sightings map[sighting]time.Duration
+
+type sighting struct {
+	node     string
+	patience time.Duration
+}
+
+// overdue joins the errors of the obstacles that have outlasted their patience, or the wait's.
+func (s sightings) overdue(obstacles []obstacle, waited time.Duration) error {
 	var failures []error
 	for _, o := range obstacles {
-		if waited >= o.patience {
+		key := sighting{o.node, o.patience}
+		if _, known := s[key]; !known {
+			s[key] = waited
+		}
+		if waited >= min(s[key]+o.patience, fullPatience) {
 			failures = append(failures, o.failure())
 		}
 	}
