@@ -1,0 +1,121 @@
+package flannel
+
+import (
+	"flag"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/flannel-io/flannel/pkg/subnet"
+	"github.com/google/go-cmp/cmp"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func addresses(list string) []netip.Addr { return must(parseList(list, netip.ParseAddr)) }
+
+func prefixes(list string) []netip.Prefix { return must(parseList(list, netip.ParsePrefix)) }
+
+// links are those of a virtual machine whose default route is on a NAT interface.
+var links = []link{
+	{net.Interface{Name: "lo"}, addresses("127.0.0.1,::1")},
+	{net.Interface{Name: "nat0", MTU: 1500}, addresses("10.0.2.15,fe80::15")},
+	{net.Interface{Name: "lan0", MTU: 9000}, addresses("192.0.2.100,192.0.2.11,fe80::11,2001:db8::100,2001:db8::11")},
+}
+
+func testNetwork(backend, nodeIPs, podCIDR string) (network, error) {
+	families, err := pairRanges(prefixes(podCIDR), prefixes("fd44:0:0:3::/64,10.244.3.0/24"))
+	if err != nil {
+		return network{}, err
+	}
+	chosen, err := chooseUplink(links, addresses(nodeIPs), families)
+	return network{backend: backend, uplink: chosen, families: families}, err
+}
+
+func TestUplinkHoldsTheNodesAddress(t *testing.T) {
+	for _, test := range []struct{ nodeIPs, podCIDR, want string }{
+		{"192.0.2.11", "10.244.0.0/16", "lan0 192.0.2.11 invalid IP"},
+		{"2001:db8::11", "fd44::/56", "lan0 invalid IP 2001:db8::11"},
+		{"192.0.2.11,2001:db8::11", "10.244.0.0/16,fd44::/56", "lan0 192.0.2.11 2001:db8::11"},
+		{"192.0.2.11", "10.244.0.0/16,fd44::/56", "lan0 192.0.2.11 2001:db8::100"},
+		{"192.0.2.99", "10.244.0.0/16", "no interface has the node's address 192.0.2.99"},
+		{"10.0.2.15", "10.244.0.0/16,fd44::/56", "interface nat0 has no address of the same IP family as the pod range fd44::/56"},
+		{"192.0.2.11", "10.1.0.0/16", "have no part of the cluster's range 10.1.0.0/16"},
+	} {
+		n, err := testNetwork(backendVXLAN, test.nodeIPs, test.podCIDR)
+		got := fmt.Sprint(n.uplink.Name, " ", n.uplink.ipv4, " ", n.uplink.ipv6)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.HasSuffix(got, test.want) {
+			t.Errorf("%s with %s: got %s, want %s", test.nodeIPs, test.podCIDR, got, test.want)
+		}
+	}
+}
+
+func TestRenderedConfigurations(t *testing.T) {
+	for name, n := range map[string]network{
+		"vxlan":        must(testNetwork(backendVXLAN, "192.0.2.11", "10.244.0.0/16")),
+		"vxlan-dual":   must(testNetwork(backendVXLAN, "192.0.2.11", "10.244.0.0/16,fd44::/56")),
+		"host-gw-ipv6": must(testNetwork(backendHostGW, "2001:db8::11", "fd44::/56")),
+	} {
+		own := string(must(n.flannelConfig()))
+		parsed := must(subnet.ParseConfig(own))
+		if parsed.BackendType != n.backend || parsed.EnableIPv4 != n.uplink.ipv4.IsValid() || parsed.EnableIPv6 != n.uplink.ipv6.IsValid() {
+			t.Errorf("%s: flannel reads %+v", name, parsed)
+		}
+		got, path := own+"\n"+string(must(n.cniConfig())), filepath.Join("testdata", name+".golden")
+		if *update {
+			if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if diff := cmp.Diff(string(must(os.ReadFile(path))), got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestCNIConfigIsReplacedOnlyWhenItDiffers(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "10-boatyard.conflist")
+	write := func(backend string) os.FileInfo {
+		if err := must(testNetwork(backend, "192.0.2.11", "10.244.0.0/16")).writeCNIConfig(path); err != nil {
+			t.Fatal(err)
+		}
+		return must(os.Stat(path))
+	}
+	first := write(backendVXLAN)
+	if !os.SameFile(first, write(backendVXLAN)) {
+		t.Error("an equal file was replaced")
+	}
+	if os.SameFile(first, write(backendHostGW)) {
+		t.Error("a new MTU did not replace the file")
+	}
+}
+
+func TestOptions(t *testing.T) {
+	const valid = "--node-ips=192.0.2.11,2001:db8::11 --pod-cidr=10.244.0.0/16 --health=127.0.0.1:7446"
+	if o, err := parseOptions(strings.Fields(valid), "n1"); err != nil || len(o.nodeAddresses) != 2 || o.backend != backendVXLAN {
+		t.Errorf("got %+v, %v", o, err)
+	}
+	for args, want := range map[string]string{
+		"":                         "usage",
+		valid + " --backend=udp":   "must be vxlan or host-gw",
+		valid + " --node-ips=$(X)": "-node-ips",
+	} {
+		if _, err := parseOptions(strings.Fields(args), "n1"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", args, err, want)
+		}
+	}
+}
