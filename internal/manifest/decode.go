@@ -133,12 +133,11 @@ func (d decoder) object(path *field.Path, node *yaml.Node, into reflect.Value) {
 
 func (d decoder) unknownField(path *field.Path, key *yaml.Node, names []string) {
 	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(serverFields, path.Child(name).String()) })
-	fix := validate.Suggest(key.Value, names)
 	if strings.ContainsAny(key.Value, ":=") {
-		d.report(path, key.Line, "a field and its value run together", `write "name: value", with a space after the colon`)
+		d.report(path, key.Line, "a field and its value run together", `write "name: value", with a plain space after the colon`)
 		return
 	}
-	d.report(path, key.Line, fmt.Sprintf("there is no field %q", key.Value), fix)
+	d.report(path, key.Line, fmt.Sprintf("there is no field %q", key.Value), validate.Suggest(key.Value, names))
 }
 
 // enter notes the line of a field, and reports whether to decode it.

@@ -39,6 +39,17 @@ var (
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
 )
 
+// slips are the usual causes of a syntax error that the parser's message does not show.
+var slips = []struct {
+	pattern    *regexp.Regexp
+	cause, fix string
+}{
+	{regexp.MustCompile(`^[ -]*\t`), "the line is indented with a tab, which YAML forbids", "indent with spaces"},
+	{regexp.MustCompile(`(^ *|[:-])\x{a0}`), "the line has a no-break space, as text from a web page may", "type a plain space in its place"},
+	{regexp.MustCompile("^```"), "the line is a Markdown fence", "remove it, and the one at the end"},
+	{regexp.MustCompile(`^\s*/[/*]`), "the line is a comment of a kind that neither YAML nor JSON has", "remove it, or start it with #"},
+}
+
 func explain(err error, text string) *syntaxProblem {
 	parts := yamlError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
@@ -51,13 +62,15 @@ func explain(err error, text string) *syntaxProblem {
 		return tooDeep(line)
 	}
 
-	// The parser names the line where the value or the block started, which may be before the tab.
+	// The parser names the line where it gave up, or where the value or the block started.
 	number := 0
 	for content := range strings.Lines(text) {
 		number++
-		near := number == line || number == line+1 || number > line && strings.Contains(cause, "tab")
-		if near && strings.HasPrefix(strings.TrimLeft(content, " -"), "\t") {
-			return &syntaxProblem{number, "the line is indented with a tab, which YAML forbids", "indent with spaces"}
+		near := number >= line-2 && number <= line+1 || number > line && strings.Contains(cause, "tab")
+		for _, slip := range slips {
+			if near && slip.pattern.MatchString(content) {
+				return &syntaxProblem{number, slip.cause, slip.fix}
+			}
 		}
 	}
 	return &syntaxProblem{line, "it is not valid YAML: " + cause, `check the indentation and the brackets from here on, and put quotes around a value that holds ": " or starts with punctuation`}

@@ -51,6 +51,7 @@ func (d decoder) scalar(path *field.Path, node *yaml.Node, into reflect.Value) {
 		into.SetBool(truth)
 	case into.CanInt():
 		// With a leading zero, YAML readers disagree on the base.
+		text = strings.TrimSuffix(text, ".0")
 		n, err := strconv.ParseInt(text, 10, into.Type().Bits())
 		if err != nil || strconv.FormatInt(n, 10) != text {
 			d.mismatch(path, node, "a whole number", "write up to nine digits, with no leading zero")

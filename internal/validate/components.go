@@ -29,11 +29,11 @@ var ownedFlags = map[v1beta1.Component][]string{
 	v1beta1.Scheduler: {"kubeconfig"},
 	v1beta1.Etcd: {
 		"name", "data-dir", "config-file", "initial-cluster", "initial-cluster-state", "initial-advertise-peer-urls",
-		"advertise-client-urls", "listen-client-urls", "listen-peer-urls", "force-new-cluster",
+		"advertise-client-urls", "listen-client-urls", "listen-peer-urls", "initial-cluster-token", "force-new-cluster",
 		"cert-file", "key-file", "trusted-ca-file", "peer-cert-file", "peer-key-file", "peer-trusted-ca-file",
 	},
 	v1beta1.Kubelet: {
-		"config", "kubeconfig", "bootstrap-kubeconfig", "hostname-override", "node-ip", "root-dir", "pod-manifest-path",
+		"config", "config-dir", "kubeconfig", "bootstrap-kubeconfig", "hostname-override", "node-ip", "root-dir", "pod-manifest-path",
 		"container-runtime-endpoint", "cgroup-driver", "cluster-domain", "node-labels", "register-with-taints", "max-pods",
 	},
 	v1beta1.KubeProxy: {"config", "kubeconfig", "hostname-override", "cluster-cidr", "proxy-mode"},
@@ -54,8 +54,8 @@ var flagFields = map[string]string{
 	"proxy-mode":               "the parameter proxy-mode",
 }
 
-// ownedVolumes are kubeadm's. A volume of the same name would replace one.
-var ownedVolumes = []string{"ca-certs", "k8s-certs", "kubeconfig", "etcd-certs", "etcd-data", "kube-proxy"}
+// ownedVolumes are kubeadm's and Boatyard's. A volume of the same name would replace one.
+var ownedVolumes = []string{"ca-certs", "k8s-certs", "kubeconfig", "etcd-certs", "etcd-data", "kube-proxy", "boatyard-config"}
 
 var flagPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
 
@@ -80,7 +80,7 @@ func (r *report) component(at *field.Path, component v1beta1.Component, settings
 		at := at.Child("extraVolumes").Index(i)
 		r.name(at.Child("name"), volume.Name, labelName)
 		if slices.Contains(ownedVolumes, volume.Name) {
-			r.refuse(at.Child("name"), "kubeadm has a volume called %s", volume.Name).fix("choose another name")
+			r.refuse(at.Child("name"), "the name %s is reserved", volume.Name).fix("choose another name")
 		}
 		r.path(at.Child("hostPath"), volume.HostPath)
 		if volume.MountPath != "" {
@@ -100,7 +100,7 @@ func (r *report) component(at *field.Path, component v1beta1.Component, settings
 func (r *report) args(at *field.Path, component v1beta1.Component, args []v1beta1.Arg) {
 	for i, arg := range args {
 		r.flagName(at.Index(i).Child("name"), component, arg.Name)
-		r.flagValue(at.Index(i).Child("value"), component, arg.Value)
+		r.flagValue(at.Index(i).Child("value"), arg.Value)
 	}
 }
 
@@ -116,13 +116,9 @@ func (r *report) flagName(at *field.Path, component v1beta1.Component, name stri
 	}
 }
 
-func (r *report) flagValue(at *field.Path, component v1beta1.Component, value string) {
-	switch {
-	case strings.ContainsFunc(value, unicode.IsControl):
+func (r *report) flagValue(at *field.Path, value string) {
+	if strings.ContainsFunc(value, unicode.IsControl) {
 		r.refuse(at, "the value holds a line break or another control character").fix("write it on one line")
-	case component == v1beta1.Kubelet && strings.ContainsAny(value, " \"'\\$`"):
-		// kubeadm hands the kubelet its flags in one variable, which systemd splits.
-		r.refuse(at, "a flag of the kubelet cannot hold a space, a quote, a backslash or $").fix("remove it from the value")
 	}
 }
 

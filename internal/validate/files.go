@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/protocol"
 )
 
 // ownedPaths are written by Boatyard or kubeadm, or are no files at all.
 var ownedPaths = []string{
-	"/dev", "/proc", "/sys", "/var/lib/boatyard", "/etc/containerd/config.toml",
+	"/dev", "/proc", "/sys", "/var/lib/boatyard", protocol.ProgramDir, "/etc/containerd/config.toml",
 	"/etc/kubernetes/admin.conf", "/etc/kubernetes/super-admin.conf", "/etc/kubernetes/kubelet.conf",
 	"/etc/kubernetes/controller-manager.conf", "/etc/kubernetes/scheduler.conf",
 	"/etc/kubernetes/manifests/etcd.yaml", "/etc/kubernetes/manifests/kube-apiserver.yaml",

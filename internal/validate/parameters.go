@@ -58,7 +58,7 @@ func (r *report) value(at *field.Path, parameter v1beta1.Parameter, value string
 		_, err := wish.ParseRange(at, value)
 		r.take(err)
 	case v1beta1.ParameterString:
-		r.flagValue(at, parameter.Component, value)
+		r.flagValue(at, value)
 	}
 	if len(r.findings) == before {
 		r.meaning(at, parameter.Name, value)

@@ -68,7 +68,7 @@ func Build(cluster *v1beta1.Cluster, seats []Seat, s *Snapshot) (plan.Wish, erro
 			Address: NodeAddress(seat.Host),
 			Roles:   slices.Clone(seat.Roles),
 			Node:    nodeSettings(seat, pools[seat.Pool]),
-			Kubelet: mergeKubelet(kubelet, pools[seat.Pool].Kubelet),
+			Kubelet: poolKubelet(kubelet, pools[seat.Pool].Kubelet),
 			Files:   filesFor(seat.Roles, cluster.Spec.Files, attached.Files),
 		}
 	}

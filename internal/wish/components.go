@@ -43,6 +43,23 @@ func component(parameters []v1beta1.Arg, own v1beta1.ComponentSettings) v1beta1.
 	return settings
 }
 
+// defaultEviction is the kubelet's own. Given any one threshold, it would drop all the others.
+var defaultEviction = map[string]string{
+	"memory.available":   "100Mi",
+	"nodefs.available":   "10%",
+	"nodefs.inodesFree":  "5%",
+	"imagefs.available":  "15%",
+	"imagefs.inodesFree": "5%",
+}
+
+func poolKubelet(cluster, pool v1beta1.KubeletSettings) v1beta1.KubeletSettings {
+	settings := mergeKubelet(cluster, pool)
+	if len(settings.EvictionHard) > 0 {
+		settings.EvictionHard = mergeMaps(defaultEviction, settings.EvictionHard)
+	}
+	return settings
+}
+
 func mergeKubelet(under, over v1beta1.KubeletSettings) v1beta1.KubeletSettings {
 	return v1beta1.KubeletSettings{
 		MaxPods:        cmp.Or(over.MaxPods, under.MaxPods),
