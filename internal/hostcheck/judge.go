@@ -93,7 +93,8 @@ func newVerdict(cluster *protocol.Cluster, subject Subject) *verdict {
 	default:
 		v.stage = claimed
 		for _, step := range []protocol.StepName{protocol.Init, protocol.Join, protocol.Etcd} {
-			if _, done := installation.Steps[string(step)]; done {
+			// A step that was begun and not finished has an empty revision.
+			if installation.Steps[string(step)] != "" {
 				v.stage = joined
 			}
 		}

@@ -23,7 +23,7 @@ import (
 
 // ReceiptDir has an empty file for each blob that was verified since the host booted.
 // Blobs are not synced to disk, so one from before a power cut cannot be trusted.
-const ReceiptDir = "/run/boatyard/received"
+const ReceiptDir = "/run/boatyard-received"
 
 func blobPath(digest string) string    { return path.Join(host.BlobDir, digest) }
 func receiptPath(digest string) string { return path.Join(ReceiptDir, digest) }

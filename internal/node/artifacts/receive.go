@@ -28,9 +28,6 @@ func Receive(h *host.Host, sha256 string, size int64, from io.Reader) error {
 
 func receive(h *host.Host, digest string, size int64, from io.Reader) error {
 	for _, dir := range []string{host.BlobDir, ReceiptDir} {
-		if err := os.MkdirAll(h.Path(filepath.Dir(filepath.Dir(dir))), 0o755); err != nil {
-			return err
-		}
 		if err := os.MkdirAll(h.Path(dir), 0o700); err != nil {
 			return err
 		}
