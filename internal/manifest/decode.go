@@ -132,6 +132,9 @@ func (d decoder) object(path *field.Path, node *yaml.Node, into reflect.Value) {
 }
 
 func (d decoder) unknownField(path *field.Path, key *yaml.Node, names []string) {
+	if len(d.problems) > maxMessages {
+		return
+	}
 	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(serverFields, path.Child(name).String()) })
 	if strings.ContainsAny(key.Value, ":=") {
 		d.report(path, key.Line, "a field and its value run together", `write "name: value", with a plain space after the colon`)

@@ -49,19 +49,15 @@ func render(messages []message) (notices []string, err error) {
 		return cmp.Or(cmp.Compare(a.at.file, b.at.file), cmp.Compare(a.at.line, b.at.line))
 	})
 	var errs []error
-	hidden := 0
 	for _, m := range messages {
 		switch {
 		case m.Notice:
 			notices = append(notices, m.String())
 		case len(errs) < maxMessages:
 			errs = append(errs, errors.New(m.String()))
-		default:
-			hidden++
+		case len(errs) == maxMessages:
+			errs = append(errs, fmt.Errorf("only the first %d problems are shown", maxMessages))
 		}
-	}
-	if hidden > 0 {
-		errs = append(errs, fmt.Errorf("and %d more", hidden))
 	}
 	return notices, errors.Join(errs...)
 }

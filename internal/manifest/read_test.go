@@ -128,7 +128,7 @@ func TestProblemsNameTheirPlace(t *testing.T) {
 		{strings.Repeat("[", 20000), "nested more than 64"},
 		{"[" + strings.Repeat("a,", MaxEntries) + "]", "more than 500000 lines and list items"},
 		{strings.Repeat("#", MaxBytes+1), "larger than 16 MiB"},
-		{strings.Repeat("- a\n", 300), "and 100 more"},
+		{strings.Repeat("- a\n", 300), "only the first 200 problems"},
 	} {
 		if got := problems(c[0]); !strings.Contains(got, c[1]) {
 			t.Errorf("%.80q:\n got %.400s\nwant %s", c[0], got, c[1])
