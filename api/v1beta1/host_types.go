@@ -9,6 +9,8 @@ const (
 	HostCredentialsFound = "CredentialsFound"
 	HostReachable        = "Reachable"
 	HostFit              = "Fit"
+	// HostUnused is the only step of a Host that is being deleted.
+	HostUnused = "Unused"
 )
 
 // Phases of a Host.
@@ -17,6 +19,8 @@ const (
 	HostFree      Phase = "Free"
 	HostClaimed   Phase = "Claimed"
 	HostFailed    Phase = "Failed"
+	// HostOccupied is a host with no claim that holds a cluster of another data folder or namespace.
+	HostOccupied Phase = "Occupied"
 )
 
 // Host is a machine in the pool. Its name is also its node's name.

@@ -78,3 +78,6 @@ type MemberList struct {
 
 // Progress gives the step engine its part of the status.
 func (m *Member) Progress() *Progress { return &m.Status.Progress }
+
+// MemberName is the name of a host's Member in a cluster. A cluster's name has no dot, so no two are alike.
+func MemberName(cluster, host string) string { return cluster + "." + host }

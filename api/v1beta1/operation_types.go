@@ -1,6 +1,8 @@
 package v1beta1
 
 import (
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -60,7 +62,7 @@ const (
 
 // OperationSpec says what to run.
 // +kubebuilder:validation:XValidation:rule="self.action == 'Check' ? has(self.hosts) && !has(self.owner) : has(self.owner) && !has(self.hosts)",message="a Check takes spec.hosts, and every other action takes spec.owner"
-// +kubebuilder:validation:XValidation:rule="self.action == oldSelf.action && self.?owner == oldSelf.?owner",message="action and owner cannot change; create another Operation"
+// +kubebuilder:validation:XValidation:rule="self.action == oldSelf.action && has(self.owner) == has(oldSelf.owner) && (!has(self.owner) || self.owner == oldSelf.owner)",message="action and owner cannot change; create another Operation"
 type OperationSpec struct {
 	// Action is what the Operation does.
 	Action Action `json:"action"`
@@ -177,3 +179,9 @@ type OperationList struct {
 
 // Progress gives the step engine its part of the status.
 func (o *Operation) Progress() *Progress { return &o.Status.Progress }
+
+// CompareOperations orders Operations from old to new. Creation times have whole seconds,
+// so within one the number at the end of the name decides.
+func CompareOperations(a, b *Operation) int {
+	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
+}

@@ -22,6 +22,9 @@ const (
 	Finalizer = "boatyard.io/finalizer"
 )
 
+// ControllerFieldManager is the name under which Boatyard's controllers write.
+const ControllerFieldManager = "boatyard-controller"
+
 // Keys of the Secrets that hold credentials.
 const (
 	SecretUsername     = "username"

@@ -117,7 +117,8 @@ spec:
               rule: 'self.action == ''Check'' ? has(self.hosts) && !has(self.owner)
                 : has(self.owner) && !has(self.hosts)'
             - message: action and owner cannot change; create another Operation
-              rule: self.action == oldSelf.action && self.?owner == oldSelf.?owner
+              rule: self.action == oldSelf.action && has(self.owner) == has(oldSelf.owner)
+                && (!has(self.owner) || self.owner == oldSelf.owner)
           status:
             description: Status says how far it got.
             properties:

@@ -9,12 +9,13 @@ import (
 	"os/signal"
 	"syscall"
 
+	"boatyard.io/boatyard/internal/bundle"
 	"boatyard.io/boatyard/internal/fault"
 	"boatyard.io/boatyard/internal/lab/parts"
 )
 
 func main() {
-	version := flag.String("version", parts.DefaultVersion, "the version of Kubernetes")
+	version := flag.String("version", bundle.DefaultVersion, "the version of Kubernetes")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

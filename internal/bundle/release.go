@@ -86,3 +86,6 @@ func placeCNI(name string) string {
 	}
 	return "cni/" + name
 }
+
+// DefaultVersion is the version of Kubernetes that commands choose when they are given none. It is the one that the lab tests.
+const DefaultVersion = "1.34.3"

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"boatyard.io/boatyard/api/v1beta1"
 )
@@ -32,4 +33,35 @@ func Problem(err error) v1beta1.Problem {
 	var f fixable
 	errors.As(err, &f)
 	return v1beta1.Problem{Cause: err.Error(), Fix: f.fix}
+}
+
+// Split gives the errors that errors.Join made into err, or else err itself.
+func Split(err error) []error {
+	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only a join at the top is a list of separate problems.
+	if !ok {
+		return []error{err}
+	}
+	var errs []error
+	for _, err := range joined.Unwrap() {
+		errs = append(errs, Split(err)...)
+	}
+	return errs
+}
+
+// Problems describes each error of Split.
+func Problems(err error) []v1beta1.Problem {
+	var problems []v1beta1.Problem
+	for _, err := range Split(err) {
+		problems = append(problems, Problem(err))
+	}
+	return problems
+}
+
+// Text lists problems as users read them.
+func Text(problems []v1beta1.Problem) string {
+	lines := make([]string, len(problems))
+	for i, problem := range problems {
+		lines[i] = problem.String()
+	}
+	return strings.Join(lines, "\n")
 }

@@ -21,6 +21,8 @@ const (
 	// Failed has the cause as Text.
 	Failed      Kind = "failed"
 	Interrupted Kind = "interrupted"
+	// Problem is a reason why the run fails, with its cause as Text and its Fix.
+	Problem Kind = "problem"
 	// Notice is a line that a user should see even without asking for the output.
 	Notice Kind = "notice"
 )
@@ -34,6 +36,7 @@ type Entry struct {
 	Host  string `json:"host,omitempty"`
 	Step  string `json:"step,omitempty"`
 	Text  string `json:"text,omitempty"`
+	Fix   string `json:"fix,omitempty"`
 	Total int32  `json:"total,omitempty"`
 }
 
@@ -52,13 +55,17 @@ func (c *Cleaner) Hide(secrets ...string) {
 	}
 }
 
-// Clean hides secrets, and drops the control characters with which a host could
-// drive the terminal of whoever reads its output.
+// Clean hides secrets, and makes the text short and printable.
 func (c *Cleaner) Clean(text string) string {
 	for _, secret := range c.secrets {
 		text = strings.ReplaceAll(text, secret, "[hidden]")
 	}
-	text = strings.ToValidUTF8(text[:min(len(text), maxText)], "")
+	return Printable(strings.ToValidUTF8(text[:min(len(text), maxText)], ""))
+}
+
+// Printable makes text one line, without the control characters that would let it drive
+// the terminal of whoever reads it.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -24,7 +25,8 @@ func keyOf(entry Entry) stepKey { return stepKey{entry.Stage, entry.Host, entry.
 
 // Add folds in the next entry.
 func (t *Table) Add(entry Entry) {
-	at := &metav1.MicroTime{Time: entry.Time}
+	// The API keeps microseconds, and a finer time would always differ from the stored one.
+	at := &metav1.MicroTime{Time: entry.Time.Truncate(time.Microsecond)}
 	switch entry.Kind {
 	case Begun:
 		for _, i := range t.running {
@@ -46,7 +48,7 @@ func (t *Table) Add(entry Entry) {
 		t.finish(entry, v1beta1.StepFailed, at)
 	case Interrupted:
 		t.finish(entry, v1beta1.StepInterrupted, at)
-	case Output, Notice:
+	case Output, Problem, Notice:
 	}
 }
 

@@ -28,8 +28,11 @@ func Apply(wish Wish, seen Observation) (Plan, []v1beta1.Problem) {
 	// A joining host reads its settings from the cluster, so the members are brought up to date first.
 	p.add(Stage{Name: StageReconfigure, Description: "change the settings of members, one at a time", Tasks: work.reconfigure, Serial: true}, StagePrepare)
 	p.add(Stage{Name: StageAddons, Description: "set up the pod network and admit new nodes", Actions: work.addons()}, StagePrepare)
-	p.add(Stage{Name: StageJoinControlPlane, Description: "join control planes, one at a time", Tasks: work.controlPlanes, Serial: true}, StagePrepare)
-	p.add(Stage{Name: StageJoinWorkers, Description: "join workers", Tasks: work.workers}, StagePrepare, StageJoinControlPlane)
+	p.add(Stage{Name: StageJoin, Description: "join nodes", Tasks: work.join}, StagePrepare)
+	// Only etcd needs its new members one by one. The rest of a control plane starts
+	// after its etcd, not before: an API server that finds no etcd backs off for long.
+	p.add(Stage{Name: StageJoinEtcd, Description: "add etcd members, one at a time", Tasks: work.joinEtcd, Serial: true}, StagePrepare, StageJoin)
+	p.add(Stage{Name: StageControlPlanes, Description: "start the other control planes", Tasks: work.controlPlanes}, StagePrepare, StageJoin, StageJoinEtcd)
 	p.add(Stage{Name: StageDrain, Description: "move pods off the nodes that leave", Actions: work.drain})
 	p.add(resetStage(work.leaving))
 	p.add(Stage{Name: StageNodes, Description: "set the nodes' labels and taints", Actions: work.nodes()})
@@ -39,35 +42,39 @@ func Apply(wish Wish, seen Observation) (Plan, []v1beta1.Problem) {
 
 // work is what is left to do, by stage.
 type work struct {
-	prepare, etcd, init, reconfigure, controlPlanes, workers []Task
-	drain                                                    []Action
-	leaving                                                  []string
+	prepare, etcd, init, reconfigure, join, joinEtcd, controlPlanes []Task
+	drain                                                           []Action
+	leaving                                                         []string
 }
 
 func divide(wish Wish, seen Observation) work {
 	var w work
-	founded := slices.ContainsFunc(wish.Cluster.ControlPlanes, func(peer protocol.Peer) bool {
-		return Joined(seen.ours(wish.Cluster.ID, peer.Name))
-	})
+	founded := len(wish.Running(seen)) > 0
 	for _, machine := range byUrgency(wish.Machines) {
 		installation := seen.ours(wish.Cluster.ID, machine.Name)
+		plan := func(tasks *[]Task, steps ...protocol.Step) {
+			*tasks = withPending(*tasks, machine.Name, installation, steps)
+		}
+		configure := wish.configure(machine)
 		if Joined(installation) {
-			w.reconfigure = withPending(w.reconfigure, machine.Name, installation, append(wish.setUp(machine), wish.configure(machine)))
+			plan(&w.reconfigure, append(wish.setUp(machine), configure)...)
 			continue
 		}
-		w.prepare = withPending(w.prepare, machine.Name, installation, wish.setUp(machine))
-		enter := func(step protocol.Step) Task {
-			return Task{Host: machine.Name, Steps: []protocol.Step{step, wish.configure(machine)}}
-		}
+		plan(&w.prepare, wish.setUp(machine)...)
 		switch {
 		case !machine.Roles.IsNode():
-			w.etcd = append(w.etcd, enter(wish.etcd()))
+			plan(&w.etcd, wish.etcd(), configure)
 		case !machine.Roles.Has(v1beta1.RoleControlPlane):
-			w.workers = append(w.workers, enter(protocol.Step{Name: protocol.Join, Revision: once}))
-		case founded:
-			w.controlPlanes = append(w.controlPlanes, enter(protocol.Step{Name: protocol.Join, Revision: once}))
+			plan(&w.join, once(protocol.Join), configure)
+		case !founded:
+			plan(&w.init, once(protocol.Init), configure)
+			founded = true
 		default:
-			w.init, founded = []Task{enter(protocol.Step{Name: protocol.Init, Revision: once})}, true
+			plan(&w.join, once(protocol.Join))
+			if machine.Roles.Has(v1beta1.RoleEtcd) {
+				plan(&w.joinEtcd, once(protocol.EtcdMember))
+			}
+			plan(&w.controlPlanes, once(protocol.ControlPlane), configure)
 		}
 	}
 	w.leaving = leaving(wish, seen)
@@ -78,11 +85,11 @@ func divide(wish Wish, seen Observation) work {
 }
 
 func (w work) none() bool {
-	return len(slices.Concat(w.prepare, w.etcd, w.init, w.reconfigure, w.controlPlanes, w.workers)) == 0 && len(w.leaving) == 0
+	return len(slices.Concat(w.prepare, w.etcd, w.init, w.reconfigure, w.join, w.joinEtcd, w.controlPlanes)) == 0 && len(w.leaving) == 0
 }
 
 func (w work) addons() []Action {
-	if len(w.controlPlanes)+len(w.workers) == 0 {
+	if len(w.join)+len(w.controlPlanes) == 0 {
 		return []Action{{Name: Addons}}
 	}
 	return []Action{{Name: IssueToken}, {Name: Addons}}

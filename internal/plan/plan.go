@@ -85,20 +85,21 @@ type StageName string
 
 // The stages, in order.
 const (
-	StageInspect          StageName = "inspect"
-	StageCheck            StageName = "check"
-	StagePrepare          StageName = "prepare"
-	StageEtcd             StageName = "etcd"
-	StageInit             StageName = "init"
-	StageReconfigure      StageName = "reconfigure"
-	StageAddons           StageName = "addons"
-	StageJoinControlPlane StageName = "join-control-plane"
-	StageJoinWorkers      StageName = "join-workers"
-	StageDrain            StageName = "drain"
-	StageReset            StageName = "reset"
-	StageNodes            StageName = "nodes"
-	StageVerifyHosts      StageName = "verify-hosts"
-	StageVerifyCluster    StageName = "verify-cluster"
+	StageInspect       StageName = "inspect"
+	StageCheck         StageName = "check"
+	StagePrepare       StageName = "prepare"
+	StageEtcd          StageName = "etcd"
+	StageInit          StageName = "init"
+	StageReconfigure   StageName = "reconfigure"
+	StageAddons        StageName = "addons"
+	StageJoin          StageName = "join"
+	StageJoinEtcd      StageName = "join-etcd"
+	StageControlPlanes StageName = "control-planes"
+	StageDrain         StageName = "drain"
+	StageReset         StageName = "reset"
+	StageNodes         StageName = "nodes"
+	StageVerifyHosts   StageName = "verify-hosts"
+	StageVerifyCluster StageName = "verify-cluster"
 )
 
 // add appends a stage unless it is empty. It waits for every earlier stage but those in beside.

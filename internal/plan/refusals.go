@@ -47,7 +47,7 @@ func refusals(wish Wish, seen Observation) []v1beta1.Problem {
 
 // started reports whether a host has joined, or got far enough that etcd may count on it.
 func started(installation *v1beta1.Installation) bool {
-	_, tried := installation.Steps[string(protocol.Join)]
+	_, tried := installation.Steps[string(protocol.EtcdMember)]
 	return tried || Joined(installation)
 }
 

@@ -53,3 +53,10 @@ func (o Observation) Foundation(clusterID string) (v1beta1.Foundation, bool) {
 	}
 	return v1beta1.Foundation{}, false
 }
+
+// Running lists the wished control planes that have been started.
+func (w Wish) Running(seen Observation) []protocol.Peer {
+	return slices.DeleteFunc(slices.Clone(w.Cluster.ControlPlanes), func(peer protocol.Peer) bool {
+		return !Joined(seen.ours(w.Cluster.ID, peer.Name))
+	})
+}

@@ -5,8 +5,8 @@ import (
 	"boatyard.io/boatyard/internal/node/protocol"
 )
 
-// once is the revision of a step that is never done twice.
-const once = "done"
+// once makes a step that no change of input repeats.
+func once(name protocol.StepName) protocol.Step { return protocol.Step{Name: name, Revision: "done"} }
 
 // setUp lists the steps that make a machine ready to join, each with a digest of its input.
 //
@@ -30,7 +30,7 @@ func (w Wish) setUp(machine protocol.Machine) []protocol.Step {
 		w.step(protocol.Files, protocol.Digest(machine.Files)),
 	}
 	if machine.Roles.IsNode() && foundation.NodeEndpoint == protocol.LocalEndpoint {
-		steps = append(steps, protocol.Step{Name: protocol.Balancer, Revision: once})
+		steps = append(steps, once(protocol.Balancer))
 	}
 	return steps
 }

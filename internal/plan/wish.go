@@ -33,11 +33,11 @@ type Observed struct {
 	Installation *v1beta1.Installation
 }
 
-// Joined reports whether the host with this record has become part of its cluster.
+// Joined reports whether the host with this record has taken up all its roles.
 func Joined(installation *v1beta1.Installation) bool {
-	return recorded(installation, protocol.Init) != "" ||
-		recorded(installation, protocol.Join) != "" ||
-		recorded(installation, protocol.Etcd) != ""
+	done := func(step protocol.StepName) bool { return recorded(installation, step) != "" }
+	return done(protocol.Init) || done(protocol.Etcd) || done(protocol.ControlPlane) ||
+		done(protocol.Join) && !installation.Roles.Has(v1beta1.RoleControlPlane)
 }
 
 // recorded gives the revision with which a step last finished, or "".

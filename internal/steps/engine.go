@@ -93,7 +93,7 @@ func (e *Engine[T]) run(ctx context.Context, object T) (outcome Outcome, again t
 				result = Wait("Retrying", "%v", err)
 			}
 			if result.status != metav1.ConditionTrue {
-				outcome = Outcome{Condition: step.Condition, Reason: result.reason, Stopped: result.status == metav1.ConditionFalse}
+				outcome = Outcome{Condition: step.Condition, Reason: result.reason, Stopped: result.Stopped()}
 			}
 			if result.status == metav1.ConditionUnknown {
 				soonest(waitAtMost)

@@ -53,6 +53,9 @@ func Stop(reason, format string, args ...any) Result {
 	return Result{metav1.ConditionFalse, reason, fmt.Sprintf(format, args...)}
 }
 
+// Stopped reports whether the answer is Stop.
+func (r Result) Stopped() bool { return r.status == metav1.ConditionFalse }
+
 // Outcome is how far the steps got.
 type Outcome struct {
 	// Condition is that of the step that did not continue, or "" if all did.

@@ -16,9 +16,6 @@ import (
 	"boatyard.io/boatyard/internal/lab/cache"
 )
 
-// DefaultVersion is the version of Kubernetes that the lab is tested with.
-const DefaultVersion = "1.34.3"
-
 const (
 	// layout stands for this package's code in the bundle's recipe. Raise it when the
 	// same parts should give another bundle.
@@ -49,7 +46,7 @@ func BundleFrom(ctx context.Context, checkout, version string, progress io.Write
 		return "", fault.New("a bundle can be assembled from packages only on Linux").WithFix("use: boatyard bundle create")
 	}
 	if !fullVersion.MatchString(version) {
-		return "", fault.New("%q is not a version of Kubernetes", version).WithFix("give one like %s", DefaultVersion)
+		return "", fault.New("%q is not a version of Kubernetes", version).WithFix("give one like %s", bundle.DefaultVersion)
 	}
 	if progress == nil {
 		progress = io.Discard

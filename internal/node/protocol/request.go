@@ -62,8 +62,12 @@ const (
 	Etcd StepName = "etcd"
 	// Init starts the first control plane.
 	Init StepName = "init"
-	// Join adds a control plane or a worker.
+	// Join makes the host a node. For a further control plane, the next two steps follow.
 	Join StepName = "join"
+	// EtcdMember adds a control plane's etcd to the others, as a learner first.
+	EtcdMember StepName = "etcd-member"
+	// ControlPlane starts the API server, the controller manager and the scheduler.
+	ControlPlane StepName = "control-plane"
 	// Configure brings the kubelet and the static pods of a member in line with the settings.
 	Configure StepName = "configure"
 	// Verify tests the host's services. It changes nothing.

@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/apiserver"
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/manager"
+	"boatyard.io/boatyard/internal/manifest"
+	"boatyard.io/boatyard/internal/plan"
+)
+
+// input is the objects that a command is given with -f.
+type input struct{ files []string }
+
+func (i *input) addFlag(command *cobra.Command) {
+	command.Flags().StringArrayVarP(&i.files, "file", "f", nil, `file, folder or "-" with the objects; may be repeated`)
+	cobra.CheckErr(command.MarkFlagRequired("file"))
+}
+
+func (a *app) read(i input) (*manifest.Set, error) {
+	set, err := manifest.Read(i.files, a.in, a.namespace)
+	if err != nil {
+		return nil, badInput{err}
+	}
+	return set, nil
+}
+
+// applyOptions are what apply and create share.
+type applyOptions struct {
+	bundle string
+	yes    bool
+}
+
+func (o *applyOptions) addFlags(command *cobra.Command) {
+	command.Flags().StringVar(&o.bundle, "bundle", "", "offline bundle to install from; sets spec.artifacts.bundle")
+	addYesFlag(command, &o.yes)
+}
+
+func (o applyOptions) setBundle(set *manifest.Set) error {
+	if o.bundle == "" {
+		return nil
+	}
+	path, err := filepath.Abs(o.bundle)
+	for _, cluster := range set.Clusters {
+		cluster.Spec.Artifacts.Bundle = path
+	}
+	return err
+}
+
+func (a *app) validateCommand() *cobra.Command {
+	var files input
+	command := &cobra.Command{
+		Use:   "validate -f FILE",
+		Short: "Check objects, with no server and no host",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			set, err := a.read(files)
+			if err != nil {
+				return err
+			}
+			if err := a.check(set, nil); err != nil {
+				return err
+			}
+			return a.result(withoutSecrets(set.Objects()), "valid: "+plural(len(set.Objects()), "object"))
+		},
+	}
+	files.addFlag(command)
+	return command
+}
+
+func (a *app) applyCommand() *cobra.Command {
+	var (
+		files   input
+		options applyOptions
+	)
+	command := &cobra.Command{
+		Use:   "apply -f FILE",
+		Short: "Store objects, and bring their clusters in line with them",
+		Long: `Store objects, and bring their clusters in line with them.
+
+Hosts are checked first, and the result is verified. Ctrl-C stops at a safe point, and the
+same command continues; so it does after a crash. With nothing to change, it only reads.`,
+		Example: "  boatyard apply -f cluster.yaml\n  boatyard apply -f hosts.yaml -f cluster.yaml --bundle kubernetes-1.34.3.tar",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			set, err := a.read(files)
+			if err != nil {
+				return err
+			}
+			ctx := command.Context()
+			return a.connect(ctx, apiserver.Options{}, func(s *session) error { return s.apply(ctx, set, options) })
+		},
+	}
+	files.addFlag(command)
+	options.addFlags(command)
+	return command
+}
+
+func (s *session) apply(ctx context.Context, set *manifest.Set, options applyOptions) error {
+	if err := options.setBundle(set); err != nil {
+		return err
+	}
+	stored, err := s.checkAgainstStore(ctx, set)
+	if err != nil {
+		return err
+	}
+	previews, err := s.preview(ctx, set, stored)
+	if err != nil {
+		return err
+	}
+	for _, preview := range previews {
+		if hosts := preview.hostsIn(plan.StageReset); len(hosts) > 0 {
+			if err := s.confirm(ctx, options.yes, "This drains and erases %s of the cluster %s.", listed("host", hosts), preview.Cluster); err != nil {
+				return err
+			}
+		}
+	}
+	var targets []client.ObjectKey
+	for _, cluster := range set.Clusters {
+		if !cluster.Spec.Draft {
+			request(cluster)
+		}
+		targets = append(targets, client.ObjectKeyFromObject(cluster))
+	}
+	since := time.Now()
+	if err := s.write(ctx, set, stored); err != nil {
+		return err
+	}
+	if len(targets) > 0 {
+		return s.converge(ctx, targets, since)
+	}
+	for _, namespace := range set.NamespacesUsed() {
+		if err := manager.Settle(ctx, s.api, namespace); err != nil {
+			return err
+		}
+	}
+	return s.result(withoutSecrets(set.Objects()), "stored: "+plural(len(set.Objects()), "object"))
+}
+
+// converge waits until clusters have answered their requests, and reports how. They all
+// make progress at once, and are shown one after another.
+func (s *session) converge(ctx context.Context, targets []client.ObjectKey, since time.Time) error {
+	var (
+		clusters []client.Object
+		lines    []string
+		failures []error
+	)
+	err := s.tended(ctx, manager.Scope{Clusters: targets}, func(ctx context.Context) error {
+		for _, key := range targets {
+			cluster, err := s.awaitCluster(ctx, key, since)
+			switch {
+			case err != nil:
+				return err
+			case cluster == nil:
+				lines = append(lines, fmt.Sprintf("cluster %s is deleted", key.Name))
+				continue
+			case cluster.Status.Phase == v1beta1.ClusterDraft:
+				lines = append(lines, fmt.Sprintf("cluster %s is stored as a draft", key.Name))
+			case meta.IsStatusConditionTrue(cluster.Status.Conditions, v1beta1.Verified):
+				lines = append(lines, fmt.Sprintf("cluster %s is verified: Kubernetes %s, %s members ready, API at %s",
+					key.Name, cluster.Status.Version, cluster.Status.Ready, cluster.Status.Endpoint))
+			default:
+				failures = append(failures, firstStop(cluster.Status.Conditions))
+			}
+			clusters = append(clusters, cluster)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return errors.Join(append(failures, s.result(clusters, lines...))...)
+}
+
+func beingDeleted(a *app, name string) error {
+	return fault.New("the cluster %s is being deleted", name).WithFix("finish that first: %s", a.commandLine("delete "+name))
+}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/bundle"
+	"boatyard.io/boatyard/internal/manifest"
+	"boatyard.io/boatyard/internal/wish"
+)
+
+type createOptions struct {
+	applyOptions
+	login                        loginFlags
+	controlPlanes, workers, etcd []string
+	spec                         v1beta1.ClusterSpec
+	endpoint                     string
+	dryRun                       bool
+}
+
+func (a *app) createCommand() *cobra.Command {
+	var o createOptions
+	command := &cobra.Command{
+		Use:   "create NAME --control-plane HOST[,HOST...] [--worker HOST[,HOST...]]",
+		Short: "Install a cluster with no file to write",
+		Long: `Install a cluster with no file to write.
+
+A HOST is the name of a stored Host, an address, or NAME=ADDRESS. The template follows from
+the hosts: single for one, test for one control plane with workers, production for more.`,
+		Example: `  boatyard create shop --control-plane 198.51.100.11 --worker 198.51.100.12,198.51.100.13 --ask-password
+  boatyard create shop --control-plane n1 --worker n2,n3 --dry-run > shop.yaml`,
+		Args: cobra.ExactArgs(1),
+		RunE: a.connected(func(ctx context.Context, s *session, args []string) error {
+			set, err := s.clusterFromFlags(ctx, args[0], o)
+			if err != nil {
+				return err
+			}
+			if !o.dryRun {
+				return s.apply(ctx, set, o.applyOptions)
+			}
+			if err := o.setBundle(set); err != nil {
+				return err
+			}
+			return s.dryRun(ctx, set)
+		}),
+	}
+	flags := command.Flags()
+	flags.StringSliceVar(&o.controlPlanes, "control-plane", nil, "hosts of the control plane")
+	flags.StringSliceVar(&o.workers, "worker", nil, "hosts that run workloads; without any, the control planes do")
+	flags.StringSliceVar(&o.etcd, "etcd", nil, "hosts for etcd, if it is not to share the control planes'")
+	flags.StringVar(&o.spec.Version, "version", bundle.DefaultVersion, "Kubernetes version")
+	flags.StringVar(&o.spec.Template, "template", "", "template, if not the one that follows from the hosts")
+	flags.StringVar(&o.spec.Description, "description", "", "what the cluster is")
+	flags.StringSliceVar(&o.spec.Tags, "tag", nil, "what the cluster is for")
+	flags.StringToStringVar(&o.spec.Parameters, "set", nil, "value of one of the template's parameters, as NAME=VALUE")
+	flags.StringVar(&o.endpoint, "endpoint", "", "address of a load balancer in front of the API, on port 6443")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "print the objects, credentials included, and do nothing else")
+	cobra.CheckErr(command.MarkFlagRequired("control-plane"))
+	o.login.addFlags(command)
+	o.addFlags(command)
+	return command
+}
+
+func (s *session) dryRun(ctx context.Context, set *manifest.Set) error {
+	if _, err := s.checkAgainstStore(ctx, set); err != nil {
+		return err
+	}
+	return s.printObjects(set.Objects(), len(set.Objects()) != 1)
+}
+
+func (s *session) clusterFromFlags(ctx context.Context, name string, o createOptions) (*manifest.Set, error) {
+	stored, err := wish.Load(ctx, s.api, s.namespace)
+	if err != nil {
+		return nil, err
+	}
+	access, secret, err := s.access(ctx, o.login, name+"-login")
+	if err != nil {
+		return nil, err
+	}
+	loginGiven := secret != nil || o.login.secret != ""
+	var objects []client.Object
+	if secret != nil {
+		objects = append(objects, secret)
+	}
+	cluster := &v1beta1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: o.spec}
+	addPool := func(name string, words []string, roles ...v1beta1.Role) {
+		pool := v1beta1.Pool{Name: name, Roles: roles}
+		for _, word := range words {
+			host, known := hostFromWord(word), storedHost(stored, word)
+			if known != nil {
+				host = &v1beta1.Host{ObjectMeta: metav1.ObjectMeta{Name: known.Name, Labels: known.Labels}, Spec: known.Spec}
+			}
+			// New credentials reach stored hosts too, so that a wrong password can be put right.
+			if known == nil || loginGiven {
+				host.Spec.SSH, host.Spec.Claim = *access.DeepCopy(), nil
+				objects = append(objects, host)
+			}
+			pool.Hosts = append(pool.Hosts, host.Name)
+		}
+		if len(words) > 0 {
+			cluster.Spec.Pools = append(cluster.Spec.Pools, pool)
+		}
+	}
+	roles := v1beta1.Roles{v1beta1.RoleControlPlane}
+	if len(o.etcd) == 0 {
+		roles = append(roles, v1beta1.RoleEtcd)
+	}
+	if len(o.workers) == 0 {
+		roles = append(roles, v1beta1.RoleWorker)
+	}
+	addPool("control", o.controlPlanes, roles...)
+	addPool("workers", o.workers, v1beta1.RoleWorker)
+	addPool("etcd", o.etcd, v1beta1.RoleEtcd)
+
+	switch {
+	case cluster.Spec.Template != "":
+	case len(o.controlPlanes) > 1:
+		cluster.Spec.Template = "production"
+	case len(o.workers)+len(o.etcd) > 0:
+		cluster.Spec.Template = "test"
+	default:
+		cluster.Spec.Template = "single"
+	}
+	if o.endpoint != "" {
+		cluster.Spec.Endpoint = &v1beta1.Endpoint{Host: o.endpoint}
+	}
+	return manifest.NewSet(s.namespace, append(objects, cluster)...), nil
+}
+
+// storedHost finds the Host that a word names, by its name or its address.
+func storedHost(stored *wish.Snapshot, word string) *v1beta1.Host {
+	named := hostFromWord(word)
+	i := slices.IndexFunc(stored.Hosts, func(host v1beta1.Host) bool {
+		return host.Name == strings.ToLower(word) || host.Spec.Address == word || host.Name == named.Name && host.Spec.Address == named.Spec.Address
+	})
+	if i < 0 {
+		return nil
+	}
+	return &stored.Hosts[i]
+}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"boatyard.io/boatyard/internal/fault"
+)
+
+// Exit statuses.
+const (
+	exitFailed   = 1
+	exitBadInput = 2
+)
+
+// app is what all commands share. Results go to out, and progress to errOut.
+type app struct {
+	in          io.Reader
+	out, errOut io.Writer
+
+	dataDir, namespace string
+	output             format
+	verbose            bool
+	// started is set once the command line has been accepted.
+	started bool
+}
+
+// badInput marks an error as the input's.
+type badInput struct{ error }
+
+func (b badInput) Unwrap() error { return b.error }
+
+// Main runs the process's command line and gives its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// After the first signal, a second one ends the process. That is safe too, only less tidy.
+	context.AfterFunc(ctx, stop)
+
+	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
+	command, err := a.root().ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if !a.started {
+		fmt.Fprintf(a.errOut, "%v\n  fix: see \"%s --help\"\n", err, command.CommandPath())
+		return exitBadInput
+	}
+	if input, ok := errors.AsType[badInput](err); ok {
+		fmt.Fprintln(a.errOut, fault.Text(fault.Problems(input.error)))
+		return exitBadInput
+	}
+	fmt.Fprintln(a.errOut, fault.Text(fault.Problems(err)))
+	if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
+		return exitBadInput
+	}
+	return exitFailed
+}
+
+// Root gives the tree of commands, for generating their reference.
+func Root() *cobra.Command { return (&app{}).root() }
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "boatyard",
+		Short: "Turn Linux hosts into Kubernetes clusters",
+		Long: `Boatyard turns Linux hosts into upstream Kubernetes clusters.
+
+Results go to standard output and progress to standard error. The exit status is 0 when
+the work is done, 1 when it failed or a check found a fault, and 2 when the input is wrong.`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+			a.started = err == nil
+			return err
+		},
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.dataDir, "data-dir", "", "folder for Boatyard's state (default $BOATYARD_DATA_DIR, or ~/.local/share/boatyard)")
+	flags.StringVarP(&a.namespace, "namespace", "n", metav1.NamespaceDefault, "namespace of the objects")
+	flags.VarP(&a.output, "output", "o", "form of the result: json, yaml or wide")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show the output of every step")
+
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Clusters:", []*cobra.Command{a.createCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.verifyCommand(), a.kubeconfigCommand(), a.deleteCommand()}},
+		{"Runs and records:", []*cobra.Command{a.getCommand(), a.describeCommand(), a.logsCommand(), a.retryCommand(), a.cancelCommand()}},
+		{"Hosts and artifacts:", []*cobra.Command{a.hostsCommand(), a.bundleCommand(), a.labCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(a.serveCommand(), a.versionCommand())
+	return root
+}
+
+// parent makes a command that only holds others. Unlike cobra's default, it fails on a word that names none.
+func parent(use, short string, children ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+	command.AddCommand(children...)
+	return command
+}
+
+// say writes a line of progress.
+func (a *app) say(format string, args ...any) { fmt.Fprintf(a.errOut, format+"\n", args...) }
+
+// commandLine spells a command for the user to type next, with the flags that place this one.
+func (a *app) commandLine(words string) string {
+	if a.namespace != metav1.NamespaceDefault {
+		words += " -n " + a.namespace
+	}
+	if a.dataDir != "" {
+		words += " --data-dir " + a.dataDir
+	}
+	return "boatyard " + words
+}

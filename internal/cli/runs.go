@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/manager"
+)
+
+func (a *app) retryCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "retry CLUSTER",
+		Short:             "Go on with a cluster from where it stopped",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.complete(clusterKind),
+		RunE: a.connected(func(ctx context.Context, s *session, args []string) error {
+			cluster, err := s.findCluster(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			since := time.Now()
+			if err := s.askAgain(ctx, cluster); err != nil {
+				return err
+			}
+			return s.converge(ctx, []client.ObjectKey{client.ObjectKeyFromObject(cluster)}, since)
+		}),
+	}
+}
+
+func (a *app) cancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "cancel CLUSTER|OPERATION",
+		Short:             "Stop an operation at its next safe point",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.complete(operationKind),
+		RunE: a.connected(func(ctx context.Context, s *session, args []string) error {
+			operation, err := s.findOperation(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if !operation.Status.Finished {
+				if err := s.cancel(ctx, operation); err != nil {
+					return err
+				}
+				if err := s.finish(ctx, operation); err != nil {
+					return err
+				}
+			}
+			return s.result([]client.Object{operation}, fmt.Sprintf("operation %s has ended: %s", operation.Name, strings.ToLower(string(operation.Status.Phase))))
+		}),
+	}
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "verify CLUSTER",
+		Short: "Test a cluster's hosts, its nodes and its network",
+		Long: `Test a cluster in two stages: the services on each host; then, through the cluster's API,
+that every node joined and is Ready, and that a pod reaches a Service by name on another node.`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.complete(clusterKind),
+		RunE: a.connected(func(ctx context.Context, s *session, args []string) error {
+			cluster, err := s.findCluster(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if cluster.Status.Version == "" {
+				return fault.New("the cluster %s is not installed", cluster.Name).WithFix("apply it, or run: %s", s.commandLine("retry "+cluster.Name))
+			}
+			operation := s.newOperation(cluster.Name+"-verify-", v1beta1.OperationSpec{Action: v1beta1.ActionVerify, Owner: new(v1beta1.ClusterReference(cluster.Name))})
+			operation.OwnerReferences = []metav1.OwnerReference{{APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.KindCluster, Name: cluster.Name, UID: cluster.UID}}
+			if err := s.start(ctx, operation); err != nil {
+				return err
+			}
+			var lines []string
+			if operation.Status.Succeeded {
+				lines = append(lines, fmt.Sprintf("cluster %s is verified", cluster.Name))
+			}
+			return errors.Join(firstStop(operation.Status.Conditions), s.result([]client.Object{operation}, lines...))
+		}),
+	}
+}
+
+func (s *session) newOperation(prefix string, spec v1beta1.OperationSpec) *v1beta1.Operation {
+	spec.RequestedBy = whoAmI()
+	return &v1beta1.Operation{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, GenerateName: prefix}, Spec: spec}
+}
+
+// start creates an Operation and follows it to its end.
+func (s *session) start(ctx context.Context, operation *v1beta1.Operation) error {
+	if err := s.api.Create(ctx, operation); err != nil {
+		return err
+	}
+	return s.finish(ctx, operation)
+}
+
+// finish has one Operation run to its end, and no other.
+func (s *session) finish(ctx context.Context, operation *v1beta1.Operation) error {
+	scope := manager.Scope{Operations: []client.ObjectKey{client.ObjectKeyFromObject(operation)}}
+	if owner := operation.Spec.Owner; owner != nil {
+		scope.Clusters = []client.ObjectKey{s.key(owner.Name)}
+	}
+	return s.tended(ctx, scope, func(ctx context.Context) error { return s.awaitOperation(ctx, operation) })
+}

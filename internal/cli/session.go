@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/apiserver"
+	"boatyard.io/boatyard/internal/datadir"
+	"boatyard.io/boatyard/internal/driver"
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/manager"
+	"boatyard.io/boatyard/internal/runner"
+	"boatyard.io/boatyard/internal/validate"
+)
+
+const (
+	// fieldManager is the name under which commands write.
+	fieldManager = "boatyard"
+	maxLogSize   = 8 << 20
+)
+
+// session is a command's connection to the API.
+type session struct {
+	*app
+	*apiserver.Session
+	dir *datadir.Dir
+	api client.Client
+}
+
+// connected makes a command's body run with the API, which this process starts if no other has.
+func (a *app) connected(body func(ctx context.Context, s *session, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		return a.connect(command.Context(), apiserver.Options{}, func(s *session) error { return body(command.Context(), s, args) })
+	}
+}
+
+func (a *app) openDir() (*datadir.Dir, error) {
+	path, err := datadir.Resolve(a.dataDir)
+	if err != nil {
+		return nil, err
+	}
+	return datadir.Open(path)
+}
+
+func (a *app) connect(ctx context.Context, options apiserver.Options, body func(*session) error) (err error) {
+	s := &session{app: a}
+	if s.dir, err = a.openDir(); err != nil {
+		return err
+	}
+	if err := logTo(s.dir.LogFile()); err != nil {
+		return err
+	}
+	options.Dir, options.Version, options.Admit = s.dir, release(), validate.Admit
+	options.Notify = func(line string) { a.say("%s", line) }
+	if s.Session, err = apiserver.Connect(ctx, options); err != nil {
+		return err
+	}
+	defer func() {
+		if closeErr := s.Close(); closeErr != nil {
+			err = errors.Join(err, closeErr)
+		}
+	}()
+	// The API's warnings are the validator's notices, which commands print with their file and line.
+	s.Config.WarningHandler = rest.NoWarnings{}
+	if s.api, err = client.New(s.Config, client.Options{Scheme: apiserver.Scheme(), FieldOwner: fieldManager}); err != nil {
+		return err
+	}
+	if err = body(s); err != nil {
+		select {
+		case <-s.Done():
+			return fault.New("the process that owned the data folder has ended").WithFix("run the command again")
+		default:
+		}
+	}
+	return err
+}
+
+// logTo sends the messages of the controllers and the API server to a file. They are for finding bugs, not for users.
+func logTo(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLogSize {
+		if err := os.Rename(path, path+".1"); err != nil && !os.IsNotExist(err) {
+			return err
+		}
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	handler := slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelWarn})
+	slog.SetDefault(slog.New(handler))
+	ctrllog.SetLogger(logr.FromSlogHandler(handler))
+	return nil
+}
+
+func (s *session) key(name string) client.ObjectKey {
+	return client.ObjectKey{Namespace: s.namespace, Name: name}
+}
+
+// runControllers runs them for a scope, or for everything, until ctx ends.
+func (s *session) runControllers(ctx context.Context, scope *manager.Scope) error {
+	programs, err := driver.ProgramsBesideSelf()
+	if err != nil {
+		return err
+	}
+	return manager.Run(ctx, manager.Options{
+		Config: s.Config, API: s.api, Scope: scope,
+		NewWork: func(observed func(client.ObjectKey, runner.Report)) manager.Work {
+			return &runner.Runner{
+				API:      client.WithFieldOwner(s.api, v1beta1.ControllerFieldManager),
+				Programs: programs, BundleDir: s.dir.Bundles(), CacheDir: s.dir.Cache(), Observed: observed,
+			}
+		},
+	})
+}
+
+// tended runs watch while someone runs the controllers for scope: a server, another command
+// that has the same targets, or, once it can have their locks, this process.
+func (s *session) tended(ctx context.Context, scope manager.Scope, watch func(context.Context) error) error {
+	if s.Served {
+		return watch(ctx)
+	}
+	var locks []string
+	namespaces := map[string]bool{}
+	for _, key := range scope.Clusters {
+		locks, namespaces[key.Namespace] = append(locks, "cluster/"+key.String()), true
+	}
+	for _, key := range scope.Operations {
+		namespaces[key.Namespace] = true
+	}
+	if len(locks) == 0 {
+		locks = []string{"checks"}
+	}
+
+	// Ctrl-C does not stop the controllers: it has them cancel the run, and they must live to do that.
+	controllers, stop := context.WithCancel(context.WithoutCancel(ctx))
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	done := make(chan error, 1)
+	go func() {
+		release, err := s.dir.LockTargets(controllers, locks...)
+		if err == nil {
+			err = s.runControllers(controllers, &scope)
+			release()
+		}
+		if controllers.Err() != nil {
+			err = nil
+		}
+		abort(errControllersEnded)
+		done <- err
+	}()
+	err := watch(ctx)
+	stop()
+	if controllersErr := <-done; controllersErr != nil {
+		return controllersErr
+	}
+	for namespace := range namespaces {
+		err = errors.Join(err, manager.Settle(context.WithoutCancel(ctx), s.api, namespace))
+	}
+	return err
+}
+
+var errControllersEnded = errors.New("the controllers have ended")

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/cli/progress"
+	"boatyard.io/boatyard/internal/journal"
+)
+
+const pollEvery = 100 * time.Millisecond
+
+// poll calls look until it is done. After Ctrl-C it goes on, with interrupted set, so that
+// the command can cancel its work and see it stop.
+func (s *session) poll(ctx context.Context, look func(ctx context.Context, interrupted bool) (done bool, err error)) error {
+	for {
+		if errors.Is(context.Cause(ctx), errControllersEnded) {
+			return errControllersEnded
+		}
+		if done, err := look(context.WithoutCancel(ctx), ctx.Err() != nil); done || err != nil {
+			return err
+		}
+		time.Sleep(pollEvery)
+	}
+}
+
+// follower shows the progress of one Operation after another.
+type follower struct {
+	s       *session
+	view    *progress.View
+	current *v1beta1.Operation
+	log     *journal.Reader
+	warned  bool
+}
+
+func (s *session) newFollower(since time.Time) *follower {
+	return &follower{s: s, view: progress.New(s.errOut, s.verbose, since)}
+}
+
+// follow shows what is new. Given another Operation, it first finishes showing the last.
+func (f *follower) follow(ctx context.Context, operation *v1beta1.Operation, interrupted bool) error {
+	if f.current == nil || f.current.UID != operation.UID {
+		if err := f.catchUp(ctx); err != nil {
+			return err
+		}
+		f.log = journal.NewReader(f.s.api, operation)
+		f.view.Begin(operation.Name)
+	}
+	f.current = operation
+	if interrupted && !operation.Status.Finished {
+		if !f.warned {
+			f.warned = true
+			f.view.Say("stopping at a safe point; press Ctrl-C again to leave at once")
+		}
+		if err := f.s.cancel(ctx, operation); err != nil {
+			return err
+		}
+	}
+	return f.catchUp(ctx)
+}
+
+func (f *follower) catchUp(ctx context.Context) error {
+	if f.log == nil {
+		return nil
+	}
+	defer f.view.Draw()
+	return f.log.Read(ctx, f.view.Add)
+}
+
+func (s *session) cancel(ctx context.Context, operation *v1beta1.Operation) error {
+	if operation.Spec.Cancel {
+		return nil
+	}
+	return s.api.Patch(ctx, operation, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"cancel":true}}`)))
+}
+
+// awaitOperation follows an Operation to its end, and leaves it as it then is.
+func (s *session) awaitOperation(ctx context.Context, operation *v1beta1.Operation) error {
+	f := s.newFollower(time.Now().Add(-time.Second))
+	defer f.view.Close()
+	return s.poll(ctx, func(ctx context.Context, interrupted bool) (bool, error) {
+		var now v1beta1.Operation
+		if err := s.api.Get(ctx, client.ObjectKeyFromObject(operation), &now); err != nil {
+			return false, err
+		}
+		*operation = now
+		return now.Status.Finished, f.follow(ctx, &now, interrupted)
+	})
+}
+
+// awaitCluster follows a Cluster until its latest request is answered, and gives it as it
+// then is, or nil if it is gone.
+func (s *session) awaitCluster(ctx context.Context, key client.ObjectKey, since time.Time) (cluster *v1beta1.Cluster, err error) {
+	f := s.newFollower(since)
+	defer f.view.Close()
+	err = s.poll(ctx, func(ctx context.Context, interrupted bool) (bool, error) {
+		cluster = &v1beta1.Cluster{}
+		if err := s.api.Get(ctx, key, cluster); apierrors.IsNotFound(err) {
+			cluster = nil
+			return true, f.catchUp(ctx)
+		} else if err != nil {
+			return false, err
+		}
+		request := cluster.Annotations[v1beta1.RequestAnnotation]
+		if name := cluster.Status.Operation; name != "" {
+			var operation v1beta1.Operation
+			err := s.api.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: name}, &operation)
+			if err == nil && (operation.Spec.Request == request || !operation.Status.Finished) {
+				err = f.follow(ctx, &operation, interrupted)
+			}
+			if client.IgnoreNotFound(err) != nil {
+				return false, err
+			}
+		}
+		return answered(cluster), nil
+	})
+	return cluster, err
+}
+
+func answered(cluster *v1beta1.Cluster) bool {
+	status := cluster.Status
+	return status.ObservedGeneration == cluster.Generation && status.HandledRequest == cluster.Annotations[v1beta1.RequestAnnotation] &&
+		(meta.IsStatusConditionTrue(status.Conditions, v1beta1.Verified) || firstStop(status.Conditions) != nil)
+}
+
+// firstStop gives the message of the step that stopped, as an error.
+func firstStop(conditions []metav1.Condition) error {
+	for _, condition := range conditions {
+		if condition.Status == metav1.ConditionFalse {
+			return errors.New(condition.Message)
+		}
+	}
+	return nil
+}

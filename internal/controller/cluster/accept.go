@@ -1,0 +1,33 @@
+package cluster
+
+import (
+	"context"
+	"strings"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/steps"
+	"boatyard.io/boatyard/internal/validate"
+	"boatyard.io/boatyard/internal/wish"
+)
+
+const reasonDraft = "Draft"
+
+// accept validates again what admission has seen, since a template or a Host may have changed since.
+func (p *pass) accept(ctx context.Context, cluster *v1beta1.Cluster) (result steps.Result, err error) {
+	if cluster.Spec.Draft {
+		return steps.Stop(reasonDraft, "a draft is not acted on"), nil
+	}
+	if p.snapshot, err = wish.Load(ctx, p.API, cluster.Namespace); err != nil {
+		return result, err
+	}
+	var problems []string
+	for _, finding := range validate.Object(cluster, cluster, p.snapshot) {
+		if !finding.Notice {
+			problems = append(problems, finding.String())
+		}
+	}
+	if len(problems) > 0 {
+		return steps.Stop("Invalid", "%s", strings.Join(problems, "\n")), nil
+	}
+	return steps.Continue("Valid", "the spec is valid"), steps.Hold(ctx, p.API, cluster, true)
+}

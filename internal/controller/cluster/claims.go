@@ -1,0 +1,70 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/fleet"
+	"boatyard.io/boatyard/internal/pki"
+	"boatyard.io/boatyard/internal/steps"
+)
+
+func (p *pass) claimHosts(ctx context.Context, cluster *v1beta1.Cluster) (steps.Result, error) {
+	keys, err := p.keys(ctx, cluster)
+	if errors.Is(err, pki.ErrMissing) || errors.Is(err, pki.ErrUnusable) {
+		return steps.Stop("KeysMissing", "%s", fault.Problem(err)), nil
+	}
+	if err != nil {
+		return steps.Result{}, err
+	}
+	cluster.Status.ID = keys.ID()
+
+	if p.cluster, err = fleet.Assemble(cluster, p.snapshot, keys); err != nil {
+		return steps.Stop("Unavailable", "%s", fault.Text(fault.Problems(err))), nil
+	}
+	for _, seat := range p.cluster.Seats {
+		if err := p.setClaim(ctx, seat.Host, &v1beta1.Claim{Reference: v1beta1.ClusterReference(cluster.Name), Pool: seat.Pool}); err != nil {
+			return steps.Result{}, err
+		}
+	}
+	if err := p.syncMembers(ctx, cluster, p.cluster.Seats); err != nil {
+		return steps.Result{}, err
+	}
+	return steps.Continue("Claimed", "hosts claimed: %d", len(p.cluster.Seats)), nil
+}
+
+// keys makes keys only for a cluster that never had any: new ones would lock Boatyard out of the real one.
+func (p *pass) keys(ctx context.Context, cluster *v1beta1.Cluster) (*pki.Set, error) {
+	if cluster.Status.ID != "" {
+		return pki.Load(ctx, p.API, client.ObjectKeyFromObject(cluster))
+	}
+	return pki.Ensure(ctx, p.API, client.ObjectKeyFromObject(cluster))
+}
+
+// setClaim fails with a conflict if the host changed since it was seen to be free,
+// which is what keeps two clusters from taking the same one.
+func (p *pass) setClaim(ctx context.Context, host *v1beta1.Host, claim *v1beta1.Claim) error {
+	if equality.Semantic.DeepEqual(host.Spec.Claim, claim) {
+		return nil
+	}
+	before := host.DeepCopy()
+	host.Spec.Claim = claim
+	return client.IgnoreNotFound(p.API.Patch(ctx, host, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})))
+}
+
+// releaseClean frees those of the hosts that hold nothing of the cluster. No run may be under way.
+func (p *pass) releaseClean(ctx context.Context, cluster *v1beta1.Cluster, hosts []*v1beta1.Host) (kept int, err error) {
+	for _, host := range hosts {
+		if installation := host.Status.Installation; installation != nil && installation.ClusterID == cluster.Status.ID {
+			kept++
+		} else if err := p.setClaim(ctx, host, nil); err != nil {
+			return kept, err
+		}
+	}
+	return kept, nil
+}

@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/plan"
+	"boatyard.io/boatyard/internal/steps"
+	"boatyard.io/boatyard/internal/wish"
+)
+
+// One Operation checks, installs and verifies. These three steps each show one part of it.
+
+// milestone is how far an Operation has got.
+type milestone int
+
+const (
+	begun milestone = iota
+	checked
+	installed
+	verified
+)
+
+func reached(operation *v1beta1.Operation) milestone {
+	state := func(name plan.StageName) v1beta1.StepState {
+		stages := operation.Status.Stages
+		if i := slices.IndexFunc(stages, func(stage v1beta1.StageStatus) bool { return stage.Name == string(name) }); i >= 0 {
+			return stages[i].State
+		}
+		return v1beta1.StepPending
+	}
+	switch {
+	case operation.Status.Succeeded:
+		return verified
+	case state(plan.StageVerifyHosts) != v1beta1.StepPending:
+		return installed
+	case state(plan.StageInspect) == v1beta1.StepSucceeded && state(plan.StageCheck) == v1beta1.StepSucceeded:
+		return checked
+	}
+	return begun
+}
+
+func (p *pass) checkHosts(ctx context.Context, cluster *v1beta1.Cluster) (result steps.Result, err error) {
+	if p.operation, err = p.ensureOperation(ctx, cluster, v1beta1.ActionApply, p.cluster.Revision()); err != nil {
+		return result, err
+	}
+	if p.operation == nil {
+		return stopping, nil
+	}
+	if p.operation.Status.Finished {
+		// A run writes to its Hosts before it ends, and the snapshot may be from before that.
+		if p.snapshot, err = wish.Load(ctx, p.API, cluster.Namespace); err != nil {
+			return result, err
+		}
+		p.cluster.Refresh(p.snapshot)
+	}
+	if err := p.record(ctx, cluster); err != nil {
+		return result, err
+	}
+	if p.operation.Status.Finished {
+		if _, err := p.releaseClean(ctx, cluster, p.cluster.Leaving()); err != nil {
+			return result, err
+		}
+		answer(cluster)
+	}
+	return p.show(checked, steps.Continue("Passed", "every host passed the check")), nil
+}
+
+func (p *pass) install(context.Context, *v1beta1.Cluster) (steps.Result, error) {
+	return p.show(installed, steps.Continue("Installed", "every host is as the spec says")), nil
+}
+
+func (p *pass) verify(context.Context, *v1beta1.Cluster) (steps.Result, error) {
+	return p.show(verified, steps.Continue("Verified", "%s verified the hosts and the cluster", p.operation.Name)), nil
+}
+
+var stopping = steps.Wait("Stopping", "an earlier run is stopping at a safe point")
+
+func (p *pass) show(goal milestone, done steps.Result) steps.Result {
+	if reached(p.operation) >= goal {
+		return done
+	}
+	return unfinished(p.operation)
+}
+
+// unfinished tells why an Operation has not got to where a step needs it.
+func unfinished(operation *v1beta1.Operation) steps.Result {
+	switch operation.Status.Phase {
+	case v1beta1.OperationCancelled:
+		return steps.Stop("Cancelled", "%s was cancelled; to go on, run: boatyard retry %s", operation.Name, operation.Spec.Owner.Name)
+	case v1beta1.OperationFailed:
+		return steps.Stop("Failed", "%s", fault.Text(operation.Status.Problems))
+	}
+	return steps.Wait("Running", "%s is under way", operation.Name)
+}

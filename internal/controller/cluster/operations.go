@@ -1,0 +1,128 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+)
+
+// move is what to do about the latest Operation.
+type move int
+
+const (
+	// follow means that it is the one for the wish, finished or not.
+	follow move = iota
+	// adopt means that it is under way for the same wish, and can answer the new request too.
+	adopt
+	// supersede means that it is under way for another wish.
+	supersede
+	// create means that it is over and another is due, or that there is none.
+	create
+)
+
+func decide(latest *v1beta1.Operation, wanted v1beta1.OperationSpec) move {
+	if latest == nil {
+		return create
+	}
+	sameWish := latest.Spec.Action == wanted.Action && latest.Spec.Revision == wanted.Revision
+	switch {
+	case sameWish && latest.Spec.Request == wanted.Request:
+		return follow
+	case latest.Status.Finished:
+		return create
+	case sameWish && !latest.Spec.Cancel:
+		return adopt
+	}
+	return supersede
+}
+
+// ensureOperation gives the Operation for this action and revision, or nil while an earlier one is stopping.
+func (p *pass) ensureOperation(ctx context.Context, cluster *v1beta1.Cluster, action v1beta1.Action, revision string) (*v1beta1.Operation, error) {
+	latest, number, err := p.latestOperation(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	wanted := v1beta1.OperationSpec{
+		Action:      action,
+		Owner:       new(v1beta1.ClusterReference(cluster.Name)),
+		Revision:    revision,
+		Request:     cluster.Annotations[v1beta1.RequestAnnotation],
+		RequestedBy: requester(cluster),
+	}
+	switch decide(latest, wanted) {
+	case follow:
+	case adopt:
+		err = p.editOperation(ctx, latest, func(spec *v1beta1.OperationSpec) { spec.Request = wanted.Request })
+	case supersede:
+		return nil, p.supersede(ctx, latest)
+	case create:
+		latest = &v1beta1.Operation{ObjectMeta: childOf(cluster, fmt.Sprintf("%s-%d", cluster.Name, number+1)), Spec: wanted}
+		err = p.API.Create(ctx, latest)
+	}
+	if err != nil {
+		return nil, err
+	}
+	cluster.Status.Operation = latest.Name
+	return latest, nil
+}
+
+// halt stops the run that is under way, and reports whether none is.
+func (p *pass) halt(ctx context.Context, cluster *v1beta1.Cluster) (idle bool, err error) {
+	latest, _, err := p.latestOperation(ctx, cluster)
+	if err != nil || latest == nil || latest.Status.Finished {
+		return err == nil, err
+	}
+	return false, p.supersede(ctx, latest)
+}
+
+// supersede clears the revision too, so that a wish that returns to it gets a new run.
+func (p *pass) supersede(ctx context.Context, operation *v1beta1.Operation) error {
+	if operation.Spec.Cancel && operation.Spec.Revision == "" {
+		return nil
+	}
+	return p.editOperation(ctx, operation, func(spec *v1beta1.OperationSpec) { spec.Cancel, spec.Revision = true, "" })
+}
+
+func (p *pass) editOperation(ctx context.Context, operation *v1beta1.Operation, edit func(*v1beta1.OperationSpec)) error {
+	before := operation.DeepCopy()
+	edit(&operation.Spec)
+	return p.API.Patch(ctx, operation, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+// latestOperation gives the last that this controller made for the cluster, and the highest
+// number in use, which may be that of a deleted cluster of the same name.
+func (p *pass) latestOperation(ctx context.Context, cluster *v1beta1.Cluster) (latest *v1beta1.Operation, highest int, err error) {
+	var list v1beta1.OperationList
+	if err := p.API.List(ctx, &list, ownedBy(cluster)...); err != nil {
+		return nil, 0, err
+	}
+	for i, operation := range list.Items {
+		if number, err := strconv.Atoi(strings.TrimPrefix(operation.Name, cluster.Name+"-")); err == nil && number > highest {
+			latest, highest = &list.Items[i], number
+		}
+	}
+	if latest != nil && !metav1.IsControlledBy(latest, cluster) {
+		latest = nil
+	}
+	return latest, highest, nil
+}
+
+// requester is who says they asked or, for a client that does not say, the program that last wrote the spec.
+func requester(cluster *v1beta1.Cluster) string {
+	var last metav1.ManagedFieldsEntry
+	for _, entry := range cluster.ManagedFields {
+		if entry.Subresource == "" && entry.Manager != v1beta1.ControllerFieldManager && (last.Time == nil || !entry.Time.Before(last.Time)) {
+			last = entry
+		}
+	}
+	if who := cluster.Annotations[v1beta1.RequestedByAnnotation]; who != "" && strings.HasPrefix(last.Manager, "boatyard") {
+		return who
+	}
+	return last.Manager
+}

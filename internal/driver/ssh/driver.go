@@ -1,0 +1,113 @@
+package ssh
+
+import (
+	"context"
+	"net"
+	"sync"
+
+	"boatyard.io/boatyard/internal/driver"
+	"boatyard.io/boatyard/internal/remote"
+)
+
+// maxUploads bounds the hosts that receive artifacts at once. They share the manager's
+// link, and a few that finish early can get on with their work.
+const maxUploads = 8
+
+// Driver holds one connection to each host of a run.
+type Driver struct {
+	programs *driver.Programs
+	target   func(host string) (remote.Target, error)
+	uploads  chan struct{}
+
+	mu    sync.Mutex
+	links map[string]*link
+}
+
+// link is the way to one host.
+type link struct {
+	mu      sync.Mutex
+	conn    *remote.Conn
+	program string
+}
+
+// New makes a driver that asks target how to reach a host, each time that it has to connect.
+func New(programs *driver.Programs, target func(host string) (remote.Target, error)) *Driver {
+	return &Driver{programs: programs, target: target, uploads: make(chan struct{}, maxUploads), links: map[string]*link{}}
+}
+
+// Close ends all connections.
+func (d *Driver) Close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, l := range d.links {
+		if l.conn != nil {
+			_ = l.conn.Close()
+		}
+	}
+}
+
+// Tunnel connects to an address as a host sees it. It changes nothing there.
+func (d *Driver) Tunnel(ctx context.Context, host, address string) (net.Conn, error) {
+	conn, err := d.connect(ctx, host)
+	if err != nil {
+		return nil, err
+	}
+	return conn.DialContext(ctx, "tcp", address)
+}
+
+func (d *Driver) link(host string) *link {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.links[host] == nil {
+		d.links[host] = &link{}
+	}
+	return d.links[host]
+}
+
+// connect gives the host's connection, or a new one if that was lost while it was idle.
+func (d *Driver) connect(ctx context.Context, host string) (*remote.Conn, error) {
+	l := d.link(host)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.conn != nil && l.conn.Alive() {
+		return l.conn, nil
+	}
+	target, err := d.target(host)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := remote.Dial(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	if l.conn != nil {
+		_ = l.conn.Close()
+	}
+	l.conn = conn
+	return conn, nil
+}
+
+// reach connects, and makes sure that this release's boatyard-node is on the host.
+func (d *Driver) reach(ctx context.Context, host string) (conn *remote.Conn, program string, err error) {
+	if conn, err = d.connect(ctx, host); err != nil {
+		return nil, "", err
+	}
+	// A host has one task at a time, so nothing else uses l.program.
+	l := d.link(host)
+	if l.program != "" {
+		return conn, l.program, nil
+	}
+	arch, err := conn.Platform(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	local, err := d.programs.For(arch)
+	if err != nil {
+		return nil, "", err
+	}
+	if _, err := conn.Install(ctx, local.HostPath(), local.SHA256, local.Open); err != nil {
+		return nil, "", err
+	}
+	l.program = local.HostPath()
+	return conn, l.program, nil
+}

@@ -1,0 +1,69 @@
+package fleet
+
+import (
+	"context"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/remote"
+	"boatyard.io/boatyard/internal/wish"
+)
+
+// OwnKeySecret holds Boatyard's SSH key for the hosts of one namespace.
+const OwnKeySecret = "boatyard-ssh-key"
+
+// Target says how to log in to a host. With an error, it still holds all that could be
+// read: once Boatyard's key is installed, a user may well delete the password.
+func Target(host *v1beta1.Host, snapshot *wish.Snapshot) (remote.Target, error) {
+	var target remote.Target
+	var err error
+	target.Endpoint, err = endpoint(host.Spec.Address, host.Spec.HostKey, host.Spec.SSH.Login, snapshot)
+	if bastion := host.Spec.SSH.Bastion; bastion != nil {
+		jump, bastionErr := endpoint(bastion.Address, bastion.HostKey, bastion.Login, snapshot)
+		if target.Bastion = &jump; bastionErr != nil {
+			err = bastionErr
+		}
+	}
+	return target, err
+}
+
+func endpoint(address, hostKey string, login v1beta1.Login, snapshot *wish.Snapshot) (remote.Endpoint, error) {
+	result := remote.Endpoint{Address: address, Port: login.PortOrDefault(), User: login.UserOrDefault(), HostKey: hostKey}
+	if login.SecretName == "" {
+		return result, nil
+	}
+	secret := snapshot.Secret(login.SecretName)
+	if secret == nil {
+		return result, fault.New("the Secret %s does not exist", login.SecretName).WithFix("create it, with %q or %q", v1beta1.SecretPassword, v1beta1.SecretPrivateKey)
+	}
+	data := secret.Data
+	// A password that comes from a file brings the file's last newline, and no prompt takes one.
+	line := func(key string) string { return strings.TrimRight(string(data[key]), "\r\n") }
+	result.Password, result.Passphrase, result.SudoPassword = line(v1beta1.SecretPassword), line(v1beta1.SecretPassphrase), line(v1beta1.SecretSudoPassword)
+	result.PrivateKey = data[v1beta1.SecretPrivateKey]
+	return result, nil
+}
+
+// OwnKey gives Boatyard's private SSH key, and makes it on first use.
+func OwnKey(ctx context.Context, api client.Client, namespace string) ([]byte, error) {
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: OwnKeySecret}}
+	err := api.Get(ctx, client.ObjectKeyFromObject(secret), secret)
+	if !apierrors.IsNotFound(err) {
+		return secret.Data[v1beta1.SecretPrivateKey], err
+	}
+	key, err := remote.GenerateKey()
+	if err != nil {
+		return nil, err
+	}
+	secret.Type, secret.Data = corev1.SecretTypeSSHAuth, map[string][]byte{v1beta1.SecretPrivateKey: key}
+	if err := api.Create(ctx, secret); !apierrors.IsAlreadyExists(err) {
+		return key, err
+	}
+	return OwnKey(ctx, api, namespace)
+}

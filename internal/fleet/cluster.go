@@ -1,0 +1,135 @@
+package fleet
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/hostcheck"
+	"boatyard.io/boatyard/internal/node/protocol"
+	"boatyard.io/boatyard/internal/pki"
+	"boatyard.io/boatyard/internal/plan"
+	"boatyard.io/boatyard/internal/wish"
+)
+
+// Cluster is a Cluster with all that it refers to.
+type Cluster struct {
+	Object   *v1beta1.Cluster
+	Snapshot *wish.Snapshot
+	// Keys is nil in the preview of a cluster that does not exist yet.
+	Keys  *pki.Set
+	Seats []wish.Seat
+	Wish  plan.Wish
+}
+
+// Assemble builds the view. It does no I/O.
+func Assemble(object *v1beta1.Cluster, snapshot *wish.Snapshot, keys *pki.Set) (*Cluster, error) {
+	seats, err := wish.Seats(object, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	wished, err := wish.Build(object, seats, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	if keys != nil {
+		wished.Cluster.ID, wished.Salt = keys.ID(), keys.Salt()
+	}
+	return &Cluster{Object: object, Snapshot: snapshot, Keys: keys, Seats: seats, Wish: wished}, nil
+}
+
+// Claimed lists the hosts that are reserved for a cluster.
+func Claimed(cluster *v1beta1.Cluster, snapshot *wish.Snapshot) []*v1beta1.Host {
+	var hosts []*v1beta1.Host
+	for i := range snapshot.Hosts {
+		if wish.Claims(cluster, &snapshot.Hosts[i]) {
+			hosts = append(hosts, &snapshot.Hosts[i])
+		}
+	}
+	return hosts
+}
+
+// Untouched reports whether Boatyard is known to have installed nothing on a host: it has
+// tried to look at it and never got in, and nothing is installed before a look.
+func Untouched(host *v1beta1.Host) bool {
+	return host.Status.LastCheck != nil && host.Status.Facts == nil
+}
+
+// Leaving lists the claimed hosts that have no seat any more.
+func (c *Cluster) Leaving() []*v1beta1.Host {
+	seated := map[string]bool{}
+	for _, seat := range c.Seats {
+		seated[seat.Host.Name] = true
+	}
+	return slices.DeleteFunc(Claimed(c.Object, c.Snapshot), func(host *v1beta1.Host) bool { return seated[host.Name] })
+}
+
+// Hosts lists those that a run has to look at: the seated, and the leaving that may hold something.
+func (c *Cluster) Hosts() []*v1beta1.Host {
+	var hosts []*v1beta1.Host
+	for _, seat := range c.Seats {
+		hosts = append(hosts, seat.Host)
+	}
+	return append(hosts, slices.DeleteFunc(c.Leaving(), Untouched)...)
+}
+
+// LastSeen is the observation that the objects' status holds.
+func (c *Cluster) LastSeen() plan.Observation {
+	facts := map[string]*protocol.Facts{}
+	for _, host := range c.Hosts() {
+		if host.Status.Facts != nil {
+			facts[host.Name] = &protocol.Facts{HostFacts: *host.Status.Facts, Installation: host.Status.Installation}
+		}
+	}
+	seen := Observation(facts)
+	seen.Revision = c.Object.Status.Revision
+	return seen
+}
+
+// Observation is what the planner needs of the facts of hosts, by name.
+func Observation(facts map[string]*protocol.Facts) plan.Observation {
+	seen := plan.Observation{Machines: map[string]plan.Observed{}}
+	var all []*protocol.Facts
+	for name, f := range facts {
+		seen.Machines[name] = plan.Observed{NodeIP: f.NodeIP, Confined: f.Confined, Installation: f.Installation}
+		all = append(all, f)
+	}
+	seen.ProxyMode = hostcheck.ProxyMode(all)
+	return seen
+}
+
+// Revision is a digest of all that a run depends on, so that mending a password starts a
+// new run as a change of the spec does. It leaves out what a run itself writes.
+func (c *Cluster) Revision() string {
+	input := []string{protocol.Digest(c.Wish), protocol.Digest(c.Object.Spec.Artifacts), string(cmp.Or(c.Object.Spec.Driver, v1beta1.DriverSSH))}
+	for _, seat := range c.Seats {
+		// An error is part of the input like any value: mending it changes the digest.
+		target, _ := Target(seat.Host, c.Snapshot)
+		target.HostKey = ""
+		input = append(input, protocol.Digest(target.Endpoint))
+		if target.Bastion != nil {
+			target.Bastion.HostKey = ""
+			input = append(input, protocol.Digest(target.Bastion))
+		}
+	}
+	return protocol.Digest(input)
+}
+
+// Refresh takes the hosts' status from a later snapshot, and keeps the seats and the wish.
+func (c *Cluster) Refresh(snapshot *wish.Snapshot) {
+	c.Snapshot = snapshot
+	for i, seat := range c.Seats {
+		c.Seats[i].Host = cmp.Or(snapshot.Host(seat.Host.Name), seat.Host)
+	}
+}
+
+// Preview plans from what was last seen. Another cluster's marker is left out: the host
+// may have been reset since, and only a look at it can tell.
+func (c *Cluster) Preview() (plan.Plan, []v1beta1.Problem) {
+	seen := c.LastSeen()
+	maps.DeleteFunc(seen.Machines, func(_ string, machine plan.Observed) bool {
+		return machine.Installation != nil && machine.Installation.ClusterID != c.Wish.Cluster.ID
+	})
+	return plan.Apply(plan.Resolve(c.Wish, seen), seen)
+}

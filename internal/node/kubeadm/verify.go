@@ -1,0 +1,57 @@
+//go:build linux
+
+package kubeadm
+
+import (
+	"context"
+	"fmt"
+
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/node/balancer"
+	"boatyard.io/boatyard/internal/node/host"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+// Verify tests the host's services, and changes nothing. It gives each a minute, since
+// the host may just have booted.
+func Verify(ctx context.Context, h *host.Host, r *protocol.Request) error {
+	units := []string{"containerd.service", kubeletUnit}
+	if r.Machine.Roles.IsNode() && r.Cluster.Foundation.NodeEndpoint == protocol.LocalEndpoint {
+		units = append(units, balancer.UnitName)
+	}
+	for _, unit := range units {
+		if err := verifyUnit(ctx, h, unit); err != nil {
+			return err
+		}
+	}
+	if err := awaitHealthy(ctx, "the kubelet", kubeletHealth, serviceTimeout); err != nil {
+		return h.WithJournal(ctx, kubeletUnit, err)
+	}
+	for _, pod := range staticPods(r) {
+		if err := awaitHealthy(ctx, string(pod.name), pod.health, serviceTimeout); err != nil {
+			return fault.New("%w", err).WithFix("read its log, in /var/log/pods on the host")
+		}
+		h.Logf("%s is healthy", pod.name)
+	}
+	if r.Machine.Roles.IsNode() {
+		endpoint := r.Cluster.Foundation.NodeEndpoint
+		if err := awaitHealthy(ctx, "the API at "+endpoint, "https://"+endpoint+"/livez", serviceTimeout); err != nil {
+			return fault.New("%w", err).WithFix("let the host reach port %d of the control planes", protocol.APIPort)
+		}
+		h.Logf("the API answers at %s", endpoint)
+	}
+	return nil
+}
+
+func verifyUnit(ctx context.Context, h *host.Host, unit string) error {
+	if !h.Active(ctx, unit) {
+		// On a host that is booting, this returns when all units have had their turn.
+		_, _ = h.Query(ctx, "timeout", fmt.Sprint(serviceTimeout.Seconds()), "systemctl", "is-system-running", "--wait")
+		if state, err := h.Query(ctx, "systemctl", "is-active", unit); err != nil {
+			return fault.New("%w", h.WithJournal(ctx, unit, fmt.Errorf("%s is %s", unit, state))).
+				WithFix("start it on the host with: systemctl start %s", unit)
+		}
+	}
+	h.Logf("%s runs", unit)
+	return nil
+}

@@ -1,0 +1,123 @@
+//go:build linux
+
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/node/host"
+	"boatyard.io/boatyard/internal/node/inspect"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+// ErrStepFailed says that a step failed, and that an event has told why.
+var ErrStepFailed = errors.New("a step failed")
+
+// Runner runs requests on one machine.
+type Runner struct {
+	// Root and Exec are as in host.Host.
+	Root string
+	Exec host.Executor
+	// Events takes the frames.
+	Events io.Writer
+
+	mu   sync.Mutex
+	step protocol.StepName
+	// lost is the first error in writing an event: the manager is gone.
+	lost error
+}
+
+// Run does the steps in order, under the host's lock. If the manager goes away it
+// finishes the step at hand and starts no other: between steps is the safe point.
+func (r *Runner) Run(ctx context.Context, request *protocol.Request) error {
+	if request.Version != protocol.Version {
+		return fmt.Errorf("the request has version %d, and this boatyard-node speaks %d", request.Version, protocol.Version)
+	}
+	var h *host.Host
+	for _, step := range request.Steps {
+		r.begin(step.Name)
+		if h == nil {
+			unlock, err := lock(ctx, r.Root, r.output)
+			if err != nil {
+				return r.fail(err)
+			}
+			defer unlock()
+			if h, err = host.Open(r.Root, r.Exec, r.output); err != nil {
+				return r.fail(err)
+			}
+		}
+		if err := r.managerLost(); err != nil {
+			return err
+		}
+		done, err := runStep(ctx, h, request, step)
+		if err != nil {
+			return r.fail(err)
+		}
+		r.emit(done)
+	}
+	return nil
+}
+
+func runStep(ctx context.Context, h *host.Host, request *protocol.Request, step protocol.Step) (done protocol.Event, err error) {
+	done.Kind = protocol.Succeeded
+	if step.Name == protocol.Inspect {
+		done.Facts, err = inspect.Gather(ctx, h, request)
+		return done, err
+	}
+	run, known := steps[step.Name]
+	if !known {
+		return done, fmt.Errorf("there is no step %q", step.Name)
+	}
+	if err := checkOwner(h, request, step.Name); err != nil {
+		return done, err
+	}
+	if step.Revision == "" {
+		return done, run(ctx, h, request)
+	}
+	// The old record goes first. A step that fails halfway must be planned again even if
+	// the wish returns to what that record describes.
+	if err := record(h, step.Name, ""); err != nil {
+		return done, err
+	}
+	if err := run(ctx, h, request); err != nil {
+		return done, err
+	}
+	done.Installation = h.State.Installation
+	return done, record(h, step.Name, step.Revision)
+}
+
+func (r *Runner) begin(step protocol.StepName) {
+	r.mu.Lock()
+	r.step = step
+	r.mu.Unlock()
+	r.emit(protocol.Event{Kind: protocol.Started})
+}
+
+func (r *Runner) output(line string) { r.emit(protocol.Event{Kind: protocol.Output, Text: line}) }
+
+func (r *Runner) fail(err error) error {
+	problem := fault.Problem(explain(err))
+	r.emit(protocol.Event{Kind: protocol.Failed, Problem: &problem})
+	return ErrStepFailed
+}
+
+func (r *Runner) emit(event protocol.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	event.Time, event.Step = time.Now(), r.step
+	if r.lost == nil {
+		r.lost = protocol.WriteEvent(r.Events, event)
+	}
+}
+
+func (r *Runner) managerLost() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.lost
+}

@@ -1,0 +1,57 @@
+//go:build linux
+
+package node
+
+import (
+	"context"
+	"os"
+	"strings"
+	"syscall"
+
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/node/artifacts"
+	"boatyard.io/boatyard/internal/node/balancer"
+	"boatyard.io/boatyard/internal/node/containerd"
+	"boatyard.io/boatyard/internal/node/host"
+	"boatyard.io/boatyard/internal/node/kubeadm"
+	"boatyard.io/boatyard/internal/node/protocol"
+	"boatyard.io/boatyard/internal/node/reset"
+	"boatyard.io/boatyard/internal/node/system"
+)
+
+var steps = map[protocol.StepName]func(context.Context, *host.Host, *protocol.Request) error{
+	protocol.Authorize:    system.Authorize,
+	protocol.Claim:        claim,
+	protocol.Packages:     system.Packages,
+	protocol.System:       system.System,
+	protocol.Firewall:     system.Firewall,
+	protocol.Programs:     artifacts.Programs,
+	protocol.Runtime:      containerd.Runtime,
+	protocol.Images:       containerd.Images,
+	protocol.Files:        system.Files,
+	protocol.Balancer:     balancer.Install,
+	protocol.Etcd:         kubeadm.Etcd,
+	protocol.Init:         kubeadm.Init,
+	protocol.Join:         kubeadm.Join,
+	protocol.EtcdMember:   kubeadm.EtcdMember,
+	protocol.ControlPlane: kubeadm.ControlPlane,
+	protocol.Configure:    kubeadm.Configure,
+	protocol.Verify:       kubeadm.Verify,
+	protocol.Reset:        resetAndLeave,
+}
+
+// resetAndLeave also removes this program, which the manager put there and no ledger lists.
+func resetAndLeave(ctx context.Context, h *host.Host, request *protocol.Request) error {
+	if err := reset.Reset(ctx, h, request); err != nil {
+		return err
+	}
+	return os.RemoveAll(h.Path(protocol.ProgramDir))
+}
+
+// explain adds the fix to a cause that any step can run into, also in a program that it calls.
+func explain(err error) error {
+	if strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error()) {
+		return fault.New("its disk is full: %w", err).WithFix("free some space")
+	}
+	return err
+}

@@ -1,0 +1,112 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	cryptossh "golang.org/x/crypto/ssh"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/driver/ssh"
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/fleet"
+	"boatyard.io/boatyard/internal/remote"
+	"boatyard.io/boatyard/internal/wish"
+)
+
+// access is the way to a set of hosts.
+type access struct {
+	hosts         map[string]*v1beta1.Host
+	driver        *ssh.Driver
+	authorizedKey string
+}
+
+func (r *Runner) newAccess(ctx context.Context, namespace string, snapshot *wish.Snapshot, hosts []*v1beta1.Host) (*access, error) {
+	private, err := fleet.OwnKey(ctx, r.API, namespace)
+	if err != nil {
+		return nil, err
+	}
+	a := &access{hosts: map[string]*v1beta1.Host{}}
+	var signer cryptossh.Signer
+	if signer, a.authorizedKey, err = remote.ParseKey(private); err != nil {
+		return nil, fault.New("the Secret %s: %w", fleet.OwnKeySecret, err).WithFix("restore it, or delete it to have a new key made")
+	}
+	for _, host := range hosts {
+		a.hosts[host.Name] = host
+	}
+	a.driver = ssh.New(r.Programs, func(name string) (remote.Target, error) {
+		host := a.hosts[name]
+		target, err := fleet.Target(host, snapshot)
+		// A host that has been logged in to has Boatyard's key, and may do without its Secret.
+		if err != nil && host.Status.Facts == nil {
+			return target, err
+		}
+		target.OwnKey = signer
+		target.Pin = func(bastion bool, key string) error { return r.pin(ctx, host, bastion, key) }
+		return target, nil
+	})
+	return a, nil
+}
+
+// pin stores a key seen at first contact, before any credential is sent to its owner.
+// It never replaces one: only a user does that.
+func (r *Runner) pin(ctx context.Context, host *v1beta1.Host, bastion bool, key string) error {
+	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		var stored v1beta1.Host
+		if err := r.API.Get(ctx, client.ObjectKeyFromObject(host), &stored); err != nil {
+			return err
+		}
+		before := stored.DeepCopy()
+		pinned := &stored.Spec.HostKey
+		if bastion && stored.Spec.SSH.Bastion != nil {
+			pinned = &stored.Spec.SSH.Bastion.HostKey
+		}
+		switch *pinned {
+		case key:
+			return nil
+		case "":
+			*pinned = key
+			return r.API.Patch(ctx, &stored, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		}
+		return &remote.KeyChangedError{Bastion: bastion, Pinned: *pinned, Offered: key}
+	})
+}
+
+// updateHost changes the observations in a Host's status. The Host's controller derives the rest from them.
+func (r *run) updateHost(ctx context.Context, name string, change func(*v1beta1.HostStatus)) error {
+	ctx = context.WithoutCancel(ctx)
+	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		var host v1beta1.Host
+		if err := r.API.Get(ctx, client.ObjectKeyFromObject(r.hosts[name]), &host); err != nil {
+			return err
+		}
+		change(&host.Status)
+		return r.API.Status().Update(ctx, &host)
+	})
+	if err != nil {
+		return fmt.Errorf("recording what was seen: %w", err)
+	}
+	return nil
+}
+
+// secretsOf lists the values that must not reach a log, even if a host prints them.
+func secretsOf(snapshot *wish.Snapshot) []string {
+	// Hiding a shorter one would garble the log, and show by the gaps what it is.
+	const shortest = 6
+	var values []string
+	for _, secret := range snapshot.Secrets {
+		for _, key := range []string{v1beta1.SecretPassword, v1beta1.SecretPassphrase, v1beta1.SecretSudoPassword} {
+			if value := strings.TrimSpace(string(secret.Data[key])); len(value) >= shortest {
+				// In a proxy's URL a password is escaped.
+				values = append(values, value, strings.TrimPrefix(url.UserPassword("", value).String(), ":"))
+			}
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}

@@ -1,0 +1,50 @@
+package runner
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/hostcheck"
+	"boatyard.io/boatyard/internal/journal"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+// judge reports the problems of the hosts that were reached, and notes them on each Host.
+func (r *run) judge(ctx context.Context) error {
+	var cluster *protocol.Cluster
+	if r.operation.Spec.Owner != nil {
+		cluster = &r.wish.Cluster
+	}
+	var subjects []hostcheck.Subject
+	for _, name := range slices.Sorted(maps.Keys(r.facts)) {
+		subject := hostcheck.Subject{Machine: r.machine(name), Facts: r.facts[name]}
+		// A host that leaves need not be fit.
+		if cluster == nil || len(subject.Machine.Roles) > 0 {
+			subjects = append(subjects, subject)
+		}
+	}
+	problems, warnings := hostcheck.Judge(cluster, subjects)
+	for _, warning := range warnings {
+		r.log.Add(journal.Entry{Kind: journal.Notice, Host: warning.Host, Text: warning.Cause})
+	}
+	r.report(problems...)
+
+	byHost := map[string][]v1beta1.Problem{}
+	for _, problem := range problems {
+		byHost[problem.Host] = append(byHost[problem.Host], problem)
+	}
+	for name, found := range byHost {
+		if r.facts[name] == nil {
+			continue
+		}
+		if err := r.updateHost(ctx, name, func(status *v1beta1.HostStatus) { status.LastCheck.Problems = found }); err != nil {
+			return err
+		}
+	}
+	if len(problems) > 0 {
+		return errReported
+	}
+	return nil
+}

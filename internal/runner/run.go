@@ -1,0 +1,218 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/bundle"
+	"boatyard.io/boatyard/internal/driver"
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/fleet"
+	"boatyard.io/boatyard/internal/journal"
+	"boatyard.io/boatyard/internal/node/protocol"
+	"boatyard.io/boatyard/internal/pki"
+	"boatyard.io/boatyard/internal/plan"
+	"boatyard.io/boatyard/internal/wish"
+	"boatyard.io/boatyard/internal/workload"
+)
+
+// run is one start of an Operation. The fields above mu are set between plans, and only read during one.
+type run struct {
+	*Runner
+	operation *v1beta1.Operation
+	log       *journal.Writer
+
+	*access
+	wish      plan.Wish
+	keys      *pki.Set
+	artifacts *bundle.Set
+	source    v1beta1.ArtifactSource
+	plan      plan.Plan
+	token     string
+	changed   bool
+
+	mu       sync.Mutex
+	facts    map[string]*protocol.Facts
+	problems []v1beta1.Problem
+	// cluster is used by actions alone, which run one at a time.
+	cluster *workload.Cluster
+}
+
+func (r *run) close() {
+	if r.cluster != nil {
+		r.cluster.Close()
+	}
+	if r.access != nil {
+		r.driver.Close()
+	}
+}
+
+func (r *run) checkHosts(ctx context.Context) error {
+	snapshot, err := wish.Load(ctx, r.API, r.operation.Namespace)
+	if err != nil {
+		return err
+	}
+	var hosts []*v1beta1.Host
+	for _, name := range r.operation.Spec.Hosts {
+		host := snapshot.Host(name)
+		if host == nil {
+			return fault.New("there is no Host %s", name).WithFix("add it with: %s", r.command("hosts add"))
+		}
+		hosts = append(hosts, host)
+	}
+	return r.check(ctx, snapshot, hosts)
+}
+
+func (r *run) apply(ctx context.Context) (err error) {
+	cluster, err := r.load(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { r.publish(ctx, err == nil) }()
+	if err := r.check(ctx, cluster.Snapshot, cluster.Hosts()); err != nil {
+		return err
+	}
+	seen := fleet.Observation(r.facts)
+	if len(r.running()) > 0 {
+		// With the API down the revision is unknown, and a plan that changes the hosts may mend it.
+		if api, err := r.connect(ctx, 0); err == nil {
+			if seen.Revision, err = api.Revision(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	next, refusals := plan.Apply(r.wish, seen)
+	if len(refusals) > 0 {
+		r.report(refusals...)
+		return errReported
+	}
+	if r.changed = next.Changes; !r.changed {
+		r.notice("nothing to change")
+	}
+	if slices.ContainsFunc(next.Stages, needsArtifacts) {
+		if err := r.findArtifacts(ctx); err != nil {
+			return err
+		}
+	}
+	if r.token, err = workload.NewToken(); err != nil {
+		return err
+	}
+	r.log.Hide(r.token)
+	return r.walk(ctx, next)
+}
+
+func (r *run) verify(ctx context.Context) (err error) {
+	cluster, err := r.load(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { r.publish(ctx, err == nil) }()
+	if err := r.inspect(ctx, cluster.Snapshot, cluster.Hosts()[:len(cluster.Seats)]); err != nil {
+		return err
+	}
+	return r.walk(ctx, plan.Verify(r.wish))
+}
+
+// reset needs no valid spec, only the claims: a cluster must be deletable in any state.
+func (r *run) reset(ctx context.Context) error {
+	object, snapshot, err := r.owner(ctx)
+	if err != nil {
+		return err
+	}
+	if object.DeletionTimestamp == nil || object.Spec.DeletionPolicy != v1beta1.DeletionReset {
+		return fault.New("the cluster %s is not being deleted with the policy Reset", object.Name).WithFix("use: %s", r.command("delete "+object.Name))
+	}
+	r.wish.Cluster = protocol.Cluster{ID: r.keys.ID(), Owner: wish.Owner(object)}
+	if err := r.inspect(ctx, snapshot, slices.DeleteFunc(fleet.Claimed(object, snapshot), fleet.Untouched)); err != nil {
+		r.notice("no host was reset; if one is gone for good, forget it with: %s", r.command("delete host NAME"))
+		return err
+	}
+	next := plan.Reset(r.wish.Cluster.ID, fleet.Observation(r.facts))
+	r.changed = next.Changes
+	return r.walk(ctx, next)
+}
+
+func (r *run) owner(ctx context.Context) (*v1beta1.Cluster, *wish.Snapshot, error) {
+	owner := *r.operation.Spec.Owner
+	if owner != v1beta1.ClusterReference(owner.Name) {
+		return nil, nil, fmt.Errorf("an Operation cannot act on a %s.%s", owner.Kind, owner.APIGroup)
+	}
+	object, snapshot, keys, err := r.read(ctx, client.ObjectKey{Namespace: r.operation.Namespace, Name: owner.Name})
+	r.keys = keys
+	return object, snapshot, err
+}
+
+func (r *Runner) read(ctx context.Context, key client.ObjectKey) (*v1beta1.Cluster, *wish.Snapshot, *pki.Set, error) {
+	var object v1beta1.Cluster
+	if err := r.API.Get(ctx, key, &object); err != nil {
+		return nil, nil, nil, err
+	}
+	snapshot, err := wish.Load(ctx, r.API, key.Namespace)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	keys, err := pki.Load(ctx, r.API, key)
+	return &object, snapshot, keys, err
+}
+
+func (r *run) load(ctx context.Context) (*fleet.Cluster, error) {
+	object, snapshot, err := r.owner(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if object.Spec.Draft {
+		return nil, fault.New("the cluster %s is a draft", object.Name).WithFix("remove spec.draft")
+	}
+	cluster, err := fleet.Assemble(object, snapshot, r.keys)
+	if err != nil {
+		return nil, err
+	}
+	for _, seat := range cluster.Seats {
+		if !wish.Claims(object, seat.Host) {
+			return nil, fault.New("the cluster has not claimed the host %s", seat.Host.Name).WithFix("apply the cluster")
+		}
+	}
+	r.wish, r.source = cluster.Wish, object.Spec.Artifacts
+	return cluster, nil
+}
+
+// inspect gathers facts, and resolves the wish with them.
+func (r *run) inspect(ctx context.Context, snapshot *wish.Snapshot, hosts []*v1beta1.Host) (err error) {
+	if r.access, err = r.newAccess(ctx, r.operation.Namespace, snapshot, hosts); err != nil {
+		return err
+	}
+	r.log.Hide(secretsOf(snapshot)...)
+	r.facts = map[string]*protocol.Facts{}
+	err = r.walk(ctx, plan.Inspect(slices.Sorted(maps.Keys(r.hosts))))
+	r.wish = plan.Resolve(r.wish, fleet.Observation(r.facts))
+	return err
+}
+
+// check judges the hosts that answered even if others did not, so that all problems come at once.
+func (r *run) check(ctx context.Context, snapshot *wish.Snapshot, hosts []*v1beta1.Host) error {
+	err := r.inspect(ctx, snapshot, hosts)
+	if ctx.Err() != nil || err != nil && len(r.facts) == 0 {
+		return cmp.Or(err, ctx.Err())
+	}
+	return errors.Join(err, r.walk(ctx, plan.Check()))
+}
+
+func (r *run) walk(ctx context.Context, next plan.Plan) error {
+	r.plan = next
+	for _, stage := range next.Stages {
+		r.log.Add(journal.Entry{Kind: journal.Planned, Stage: string(stage.Name), Text: stage.Description, Total: int32(stage.Size())})
+	}
+	return driver.Walk(ctx, next, driver.Workers{Task: r.task, Action: r.action})
+}
+
+func (r *run) notice(format string, args ...any) {
+	r.log.Add(journal.Entry{Kind: journal.Notice, Text: fmt.Sprintf(format, args...)})
+}
