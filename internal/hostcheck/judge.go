@@ -12,8 +12,6 @@ type Subject struct {
 	Machine protocol.Machine
 	// Facts are nil for a host that could not be inspected, which is then left out.
 	Facts *protocol.Facts
-	// PackagesBundled is true if the artifacts include packages for the host's distribution.
-	PackagesBundled bool
 }
 
 // Judge gives the problems, which must stop an install, and the warnings, which need

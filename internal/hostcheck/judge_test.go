@@ -160,7 +160,6 @@ func TestJudge(t *testing.T) {
 func TestHostsOnTheirOwn(t *testing.T) {
 	_, subjects := fleet(2)
 	subjects[0].Machine.Roles, subjects[0].Facts.CPUs = nil, 1
-	subjects[0].PackagesBundled, subjects[0].Facts.MissingPackages = true, []string{"nftables"}
 	installed(subjects[1].Facts, member)
 	problems, warnings := Judge(nil, subjects)
 	hosttest.Equal(t, "problems", problems, nil)

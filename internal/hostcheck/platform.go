@@ -128,8 +128,8 @@ func (v *verdict) checkSwap() {
 }
 
 func (v *verdict) checkPackages() {
-	if len(v.Facts.MissingPackages) > 0 && !v.PackagesBundled {
-		v.warn("it lacks %s, which Boatyard installs from the host's repositories", strings.Join(v.Facts.MissingPackages, ", ")).
+	if len(v.Facts.MissingPackages) > 0 {
+		v.warn("it lacks %s, which Boatyard installs from the bundle or the host's repositories", strings.Join(v.Facts.MissingPackages, ", ")).
 			fix("if it cannot reach them, use a bundle with packages for %s", v.Facts.OS.Name)
 	}
 }

@@ -116,7 +116,9 @@ func (r *run) findArtifacts(ctx context.Context) (err error) {
 func (r *run) artifactsFor(machine protocol.Machine) ([]protocol.Artifact, error) {
 	facts := r.facts[machine.Name]
 	artifacts, err := r.artifacts.For(facts.Architecture, facts.OS.ID+"-"+facts.OS.Version, machine.Roles)
+	// A host was inspected before the proxy mode was chosen, and so may not have looked for iptables.
+	complete := len(facts.MissingPackages) == 0 && r.wish.Cluster.Foundation.ProxyMode != protocol.ProxyIPTables
 	return slices.DeleteFunc(artifacts, func(artifact protocol.Artifact) bool {
-		return artifact.Kind == protocol.PackagesArtifact && len(facts.MissingPackages) == 0
+		return artifact.Kind == protocol.PackagesArtifact && complete
 	}), err
 }

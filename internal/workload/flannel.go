@@ -21,8 +21,6 @@ import (
 const (
 	flannelName = "flannel"
 	flannelRole = "boatyard:flannel"
-	// flannelHealthPort is on each node's loopback.
-	flannelHealthPort = 7446
 )
 
 type flannelObjects struct {
@@ -99,7 +97,7 @@ func flannelContainer(cluster protocol.Cluster) (*core.ContainerApplyConfigurati
 			"--node-ips=$(NODE_IPS)",
 			"--pod-cidr="+cluster.Foundation.PodCIDR,
 			"--backend="+cmp.Or(cluster.FlannelBackend, "vxlan"),
-			fmt.Sprintf("--health=127.0.0.1:%d", flannelHealthPort)).
+			fmt.Sprintf("--health=127.0.0.1:%d", protocol.FlannelHealthPort)).
 		WithEnv(
 			fromPod("NODE_NAME", "spec.nodeName"),
 			fromPod("NODE_IPS", "status.hostIPs"),
@@ -108,7 +106,7 @@ func flannelContainer(cluster protocol.Cluster) (*core.ContainerApplyConfigurati
 			core.EnvVar().WithName("KUBERNETES_SERVICE_PORT").WithValue(apiPort)).
 		// The process exits on any failure, so once it has started there is nothing left to probe.
 		WithStartupProbe(core.Probe().WithPeriodSeconds(1).WithFailureThreshold(300).
-			WithHTTPGet(core.HTTPGetAction().WithHost("127.0.0.1").WithPort(intstr.FromInt32(flannelHealthPort)).WithPath("/readyz"))).
+			WithHTTPGet(core.HTTPGetAction().WithHost("127.0.0.1").WithPort(intstr.FromInt32(protocol.FlannelHealthPort)).WithPath("/readyz"))).
 		WithTerminationMessagePolicy(corev1.TerminationMessageFallbackToLogsOnError).
 		WithResources(core.ResourceRequirements().WithRequests(corev1.ResourceList{
 			corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("50Mi"),

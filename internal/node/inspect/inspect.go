@@ -36,7 +36,7 @@ func Gather(ctx context.Context, h *host.Host, r *protocol.Request) (*protocol.F
 			CPUs:          int32(strings.Count("\n"+h.Read("/proc/cpuinfo"), "\nprocessor")),
 			MemoryMiB:     memoryMiB(h),
 			CgroupVersion: CgroupVersion(h),
-			Confined:      Confined(h),
+			Confined:      h.Confined(),
 		},
 		Installation:      h.State.Installation.DeepCopy(),
 		Blobs:             artifacts.Held(h),
@@ -67,9 +67,6 @@ func Gather(ctx context.Context, h *host.Host, r *protocol.Request) (*protocol.F
 	waiting.Wait()
 	return facts, ctx.Err()
 }
-
-// Confined reports whether the host cannot raise limits or lower OOM scores.
-func Confined(h *host.Host) bool { return h.Confined() }
 
 func memoryMiB(h *host.Host) int64 {
 	for line := range strings.Lines(h.Read("/proc/meminfo")) {

@@ -51,7 +51,7 @@ func initConfig(r *protocol.Request) initConfiguration {
 		LocalAPIEndpoint: localEndpoint(r),
 		NodeRegistration: registration(r),
 		// kubeadm insists on a token, good for a day by default. Nothing uses this one.
-		BootstrapTokens: []bootstrapToken{{TTL: "1s", Usages: []string{"signing"}}},
+		BootstrapTokens: []bootstrapToken{{TTL: "1s"}},
 		Patches:         patches{Directory: patchDir},
 	}
 }

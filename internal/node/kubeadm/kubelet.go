@@ -41,8 +41,8 @@ authorization:
 
 // kubeletFacts are what the kubelet's settings depend on.
 type kubeletFacts struct {
-	resolvConf         string
-	confined, cgroupV1 bool
+	resolvConf                    string
+	confined, container, cgroupV1 bool
 }
 
 func kubeletService(r *protocol.Request, facts kubeletFacts) host.Service {
@@ -56,8 +56,11 @@ func kubeletService(r *protocol.Request, facts kubeletFacts) host.Service {
 		EvictionHard:   settings.EvictionHard,
 	}
 	if facts.confined {
+		config.OOMScoreAdj = new(0)
+	}
+	if facts.container {
 		// Any swap belongs to the machine around the container.
-		config.OOMScoreAdj, config.FailSwapOn = new(0), new(false)
+		config.FailSwapOn = new(false)
 	}
 	if facts.cgroupV1 {
 		config.FailCgroupV1 = new(false)
@@ -112,7 +115,7 @@ func installKubelet(ctx context.Context, h *host.Host, r *protocol.Request) (dig
 	if err != nil {
 		return "", err
 	}
-	service := kubeletService(r, kubeletFacts{resolvConf: resolvConf, confined: inspect.Confined(h), cgroupV1: inspect.CgroupVersion(h) == 1})
+	service := kubeletService(r, kubeletFacts{resolvConf: resolvConf, confined: h.Confined(), container: h.SharesKernel(), cgroupV1: inspect.CgroupVersion(h) == 1})
 	if digest = protocol.Digest(service); h.State.Notes[kubeletNote] == digest {
 		return digest, nil
 	}

@@ -43,8 +43,7 @@ type nodeRegistration struct {
 }
 
 type bootstrapToken struct {
-	TTL    string   `json:"ttl"`
-	Usages []string `json:"usages"`
+	TTL string `json:"ttl"`
 }
 
 type patches struct {

@@ -15,6 +15,8 @@ const (
 	KubeletPort  = 10250
 	EtcdPort     = 2379
 	EtcdPeerPort = 2380
+	// FlannelHealthPort is on each node's loopback.
+	FlannelHealthPort = 7446
 	// VXLANPort is flannel's, and UDP.
 	VXLANPort = 8472
 )

@@ -151,6 +151,9 @@ func (c *Cluster) Ports(roles v1beta1.Roles) map[Port]string {
 		if cmp.Or(c.Foundation.NodeEndpoint, LocalEndpoint) == LocalEndpoint {
 			tcp("the API balancer", BalancerPort)
 		}
+		if c.Foundation.Plugin != v1beta1.PluginNone {
+			tcp("flannel", FlannelHealthPort)
+		}
 		if c.UsesVXLAN() {
 			ports[Port{Number: VXLANPort, UDP: true}] = "flannel"
 		}
