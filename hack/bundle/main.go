@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"boatyard.io/boatyard/api/v1beta1"
 	"boatyard.io/boatyard/internal/bundle"
 	"boatyard.io/boatyard/internal/fault"
 	"boatyard.io/boatyard/internal/lab/parts"
@@ -16,17 +17,21 @@ import (
 
 func main() {
 	version := flag.String("version", bundle.DefaultVersion, "the version of Kubernetes")
+	unlessUpstream := flag.Bool("unless-upstream", false, "do nothing if upstream's sites can be reached")
 	flag.Parse()
+
+	if *unlessUpstream {
+		if bundle.Reachable(context.Background(), v1beta1.Mirrors{}) == nil {
+			return
+		}
+		fmt.Fprintln(os.Stderr, "Upstream's release sites are out of reach, so a bundle that is assembled from packages stands in for them.")
+	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	path, err := parts.Bundle(ctx, *version, os.Stderr)
 	stop()
 	if err != nil {
-		problem := fault.Problem(err)
-		fmt.Fprintln(os.Stderr, problem.Cause)
-		if problem.Fix != "" {
-			fmt.Fprintln(os.Stderr, "  fix:", problem.Fix)
-		}
+		fmt.Fprintln(os.Stderr, fault.Problem(err))
 		os.Exit(1)
 	}
 	fmt.Println(path)

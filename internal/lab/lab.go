@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -88,9 +91,17 @@ func (l *Lab) Objects() (*corev1.Secret, []*v1beta1.Host) {
 			},
 			Spec: v1beta1.HostSpec{
 				Address: h.Address.String(),
+				HostKey: h.publicKey(),
 				SSH:     v1beta1.SSHAccess{Login: v1beta1.Login{User: "root", SecretName: SecretName}},
 			},
 		})
 	}
 	return secret, hosts
+}
+
+// publicKey lets the Hosts of a new lab replace those of an old one, whose keys were pinned.
+// If it cannot be read, Boatyard pins it at first contact.
+func (h *Host) publicKey() string {
+	key, _ := os.ReadFile(filepath.Join(h.path(upperDir), "etc/ssh/ssh_host_ed25519_key.pub"))
+	return strings.TrimSpace(string(key))
 }

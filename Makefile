@@ -1,0 +1,82 @@
+# "make demo" and "make test" set up all that they need. "make help" lists the rest.
+
+export CGO_ENABLED := 0
+
+CACHE   := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/boatyard
+VERSION := $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo v0.0.0-g$$(git rev-parse --short HEAD 2>/dev/null))
+LDFLAGS := -s -w -X boatyard.io/boatyard/internal/cli.version=$(VERSION)
+
+# Programs from conda-forge, in a folder that is named after them.
+PREBUILT     := golangci-lint=2.12.2 kubernetes-client=1.34.3
+PREBUILT_DIR := $(CACHE)/tools/prebuilt-$(shell echo $(PREBUILT) | cksum | cut -d' ' -f1)
+GENERATORS   := $(CACHE)/tools/generators
+export PATH  := $(PREBUILT_DIR)/bin:$(GENERATORS):$(PATH):/usr/sbin
+
+LAB_PACKAGES  := runc mmdebstrap
+TEST_PACKAGES := $(LAB_PACKAGES) openssh-client openssh-server sudo tcsh fish docker-registry nftables jq zstd
+GENERATED     := api/v1beta1/zz_generated.deepcopy.go config/crd internal/apiserver/core/openapi docs/reference
+
+# Test hosts, and the tests that use namespaces, need root.
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,-exec 'sudo --preserve-env env "PATH=$(PATH)"')
+IN_LAB  = BOATYARD_TEST_BUNDLE="$$(go run ./hack/bundle)" go test $(AS_ROOT) -tags lab -count 1 -v
+
+.PHONY: help build demo test test-full bench unit lint generate check-generated cross test-tools generators
+.NOTPARALLEL:
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build boatyard and boatyard-node into bin/
+	go build -ldflags '$(LDFLAGS)' -o bin/boatyard ./cmd/boatyard
+	GOOS=linux go build -ldflags '-s -w' -o bin/boatyard-node ./cmd/boatyard-node
+
+bin/boatyard-node-linux-%: FORCE
+	GOOS=linux GOARCH=$* go build -ldflags '-s -w' -o $@ ./cmd/boatyard-node
+FORCE:
+
+demo: build ## Install a cluster named demo on three test hosts
+	@hack/install-packages.sh $(LAB_PACKAGES)
+	@hack/demo.sh
+
+test: build check-generated lint unit ## Lint, unit and controller tests, and real installs; replaces a running lab
+	$(IN_LAB) -timeout 30m -short ./test/e2e
+
+test-full: build check-generated lint unit cross ## The same, with the long scenarios and the other platforms' builds
+	$(IN_LAB) -timeout 90m ./test/e2e
+
+bench: build test-tools ## Time Boatyard beside the plain kubeadm script; replaces a running lab
+	$(IN_LAB) -timeout 90m -run '^$$' -bench . -benchtime 1x ./test/bench
+
+unit: test-tools ## Run the tests that need no lab
+	go test $(AS_ROOT) ./...
+
+lint: test-tools ## Run go vet and golangci-lint
+	go vet -tags lab ./...
+	golangci-lint run
+
+cross: bin/boatyard-node-linux-arm64 ## Check that the other platforms compile
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/boatyard
+
+generate: generators ## Regenerate the CRDs, deep copies, OpenAPI and the reference
+	controller-gen object crd paths=./api/... output:crd:dir=config/crd
+	go generate ./internal/apiserver/...
+	go run ./hack/reference/api > docs/reference/api.md
+	go run ./hack/reference/cli > docs/reference/cli.md
+
+check-generated:
+	@before=$$(find $(GENERATED) -type f -exec cksum {} + | sort) && $(MAKE) --no-print-directory generate && \
+	if [ "$$before" != "$$(find $(GENERATED) -type f -exec cksum {} + | sort)" ]; then \
+		echo 'generated files were stale; commit what "make generate" has changed' >&2; exit 1; fi
+	go mod tidy -diff
+
+generators:
+	@go -C tools build -o $(GENERATORS)/ tool
+
+test-tools: $(PREBUILT_DIR)/ready
+	@hack/install-packages.sh $(TEST_PACKAGES)
+
+$(PREBUILT_DIR)/ready:
+	@command -v micromamba >/dev/null || { echo 'the tests need micromamba: see https://mamba.readthedocs.io' >&2; exit 1; }
+	rm -rf $(PREBUILT_DIR)
+	micromamba create --quiet --yes --prefix $(PREBUILT_DIR) --override-channels --channel conda-forge $(PREBUILT)
+	touch $@

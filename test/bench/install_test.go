@@ -1,0 +1,134 @@
+//go:build lab
+
+// Package bench times Boatyard beside the plain kubeadm script, on fresh hosts and with the same bundle.
+package bench
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"text/tabwriter"
+	"time"
+
+	"boatyard.io/boatyard/internal/remote"
+	"boatyard.io/boatyard/test/rig"
+)
+
+type shape struct{ name, template, controlPlanes, workers string }
+
+var shapes = []shape{
+	{"1 control plane, 2 workers", "test", "n1", "n2 n3"},
+	{"3 control planes, 2 workers", "production", "n1 n2 n3", "n4 n5"},
+}
+
+func (s shape) hosts() int { return len(strings.Fields(s.controlPlanes + " " + s.workers)) }
+
+// samples has one value for each round.
+type samples struct{ script, ready, verified, again, peakMiB []float64 }
+
+// BenchmarkInstall alternates the two, so that a slow spell of the machine hits both.
+// BOATYARD_BENCH_ROUNDS sets the number of rounds.
+func BenchmarkInstall(b *testing.B) {
+	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("BOATYARD_BENCH_ROUNDS"), "3"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	unpacked := filepath.Join(b.TempDir(), "bundle")
+	plain(b, "unpack", os.Getenv("BOATYARD_TEST_BUNDLE"), unpacked)
+
+	results := make([]samples, len(shapes))
+	for range rounds {
+		for i, s := range shapes {
+			ok := b.Run(fmt.Sprintf("script/%d-hosts", s.hosts()), func(b *testing.B) { timeScript(b, s, unpacked, &results[i]) }) &&
+				b.Run(fmt.Sprintf("boatyard/%d-hosts", s.hosts()), func(b *testing.B) { timeBoatyard(b, s, &results[i]) })
+			if !ok {
+				return
+			}
+		}
+	}
+	report(results, rounds)
+}
+
+func timeScript(b *testing.B, s shape, unpacked string, into *samples) {
+	r := rig.New(b, s.hosts())
+	private, err := remote.GenerateKey()
+	r.Must(err)
+	_, public, err := remote.ParseKey(private)
+	r.Must(err)
+	key := filepath.Join(b.TempDir(), "key")
+	r.Must(os.WriteFile(key, private, 0o600))
+	addresses := func(names string) string {
+		var list []string
+		for _, name := range strings.Fields(names) {
+			r.Sh(name, `mkdir -p /root/.ssh; echo "$1" > /root/.ssh/authorized_keys`, public)
+			list = append(list, r.Host(name).Address.String())
+		}
+		return strings.Join(list, ",")
+	}
+	controlPlanes, workers := addresses(s.controlPlanes), addresses(s.workers)
+
+	syscall.Sync()
+	started := time.Now()
+	plain(b, "install", unpacked, key, controlPlanes, workers)
+	record(b, &into.script, time.Since(started).Seconds(), "s-to-ready")
+}
+
+// timeBoatyard starts from an empty data folder and hosts that take only a password.
+func timeBoatyard(b *testing.B, s shape, into *samples) {
+	r := rig.New(b, s.hosts())
+	r.Shape(s.template, s.controlPlanes, s.workers)
+	file := r.File()
+
+	syscall.Sync()
+	started := time.Now()
+	apply := r.Start("apply", "-f", file).Await("init/init: done")
+	server := "https://" + r.Host("n1").Address.String() + ":6443"
+	r.AwaitReady(r.KubeFrom(r.Sh("n1", "cat /etc/kubernetes/admin.conf"), server), s.hosts())
+	// Nodes can be Ready before the further control planes run, and the script waits for those.
+	apply.Await("nodes-ready: started")
+	record(b, &into.ready, time.Since(started).Seconds(), "s-to-ready")
+	record(b, &into.verified, apply.Exits(0).Took.Seconds(), "s-to-verified")
+	record(b, &into.peakMiB, apply.PeakMiB(), "peak-MiB")
+	record(b, &into.again, r.Run("apply", "-f", file).Says("nothing to change").Took.Seconds(), "s-second-apply")
+}
+
+func record(b *testing.B, into *[]float64, value float64, unit string) {
+	*into = append(*into, value)
+	b.ReportMetric(value, unit)
+	b.ReportMetric(0, "ns/op")
+}
+
+func plain(b *testing.B, args ...string) {
+	script := exec.CommandContext(b.Context(), filepath.Join(rig.Checkout(), "test", "bench", "plain.sh"), args...)
+	if output, err := script.CombinedOutput(); err != nil {
+		b.Fatalf("plain.sh %s: %v\n%s", args[0], err, output)
+	}
+}
+
+func report(results []samples, rounds int) {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
+	defer table.Flush()
+	fmt.Fprintf(table, "\nmedians of %d rounds\tscript\tBoatyard\tratio\ttarget\n", rounds)
+	for i, result := range results {
+		script := median(result.script)
+		row := func(name string, values []float64, target string) {
+			fmt.Fprintf(table, "%s\t%.1f s\t%.1f s\t%.2f\t%s\n", name, script, median(values), median(values)/script, target)
+		}
+		row(shapes[i].name+": nodes and DNS ready", result.ready, []string{"0.8", "0.6"}[i])
+		row("  and the pod network verified", result.verified, "")
+		row("  a second apply", result.again, "0.1")
+		fmt.Fprintf(table, "  the manager's peak memory, highest\t\t%.0f MiB\t\t300 MiB\n", slices.Max(result.peakMiB))
+	}
+}
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}

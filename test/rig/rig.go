@@ -1,0 +1,163 @@
+//go:build lab
+
+// Package rig drives the real boatyard program against fresh test hosts, for the
+// end-to-end tests and the benchmark.
+package rig
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/bundle"
+	"boatyard.io/boatyard/internal/lab"
+)
+
+// Name is that of the cluster under test.
+const Name = "shop"
+
+// Rig is a lab, a data folder, and the file that a user would write for them.
+type Rig struct {
+	T       testing.TB
+	Lab     *lab.Lab
+	DataDir string
+	Bundle  string
+
+	// These make up the file. A test edits them, and applies it again.
+	Secrets []*corev1.Secret
+	Hosts   []*v1beta1.Host
+	Cluster *v1beta1.Cluster
+}
+
+// New replaces any running lab with a fresh one, which lasts as long as the test.
+// With BOATYARD_TEST_KEEP set, a failed test leaves it and the data folder to look at.
+func New(t testing.TB, hosts int) *Rig {
+	t.Helper()
+	r := &Rig{T: t, Bundle: os.Getenv("BOATYARD_TEST_BUNDLE")}
+	if r.Bundle == "" {
+		t.Fatal(`BOATYARD_TEST_BUNDLE is not set; run these tests with "make test"`)
+	}
+	var err error
+	r.DataDir, err = os.MkdirTemp("", "boatyard-test-")
+	r.Must(err)
+	r.Must(lab.Down(t.Context()))
+	t.Cleanup(func() {
+		if t.Failed() && os.Getenv("BOATYARD_TEST_KEEP") != "" {
+			t.Logf("kept the lab and %s", r.DataDir)
+			return
+		}
+		r.Must(lab.Down(context.Background()))
+		r.Must(os.RemoveAll(r.DataDir))
+	})
+	r.Lab, err = lab.Up(t.Context(), lab.Options{Hosts: hosts})
+	r.Must(err)
+
+	secret, objects := r.Lab.Objects()
+	r.Secrets, r.Hosts = []*corev1.Secret{secret}, objects
+	for _, host := range r.Hosts {
+		// As with real hosts, the key is pinned at first contact.
+		host.Spec.HostKey = ""
+	}
+	r.Cluster = &v1beta1.Cluster{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.KindCluster},
+		ObjectMeta: metav1.ObjectMeta{Name: Name},
+		Spec:       v1beta1.ClusterSpec{Version: bundle.DefaultVersion, Artifacts: v1beta1.ArtifactSource{Bundle: r.Bundle}},
+	}
+	// The hosts share the machine's disk, which may be more than 85% full.
+	r.Cluster.Spec.Components.Kubelet.EvictionHard = map[string]string{"nodefs.available": "500Mi", "imagefs.available": "500Mi"}
+	return r
+}
+
+// Shape sets the cluster's template and its pools "control" and "workers", from lists of hosts.
+func (r *Rig) Shape(template, controlPlanes, workers string) {
+	spec := &r.Cluster.Spec
+	spec.Template = template
+	spec.Pools = []v1beta1.Pool{{Name: "control", Hosts: strings.Fields(controlPlanes)}}
+	if workers != "" {
+		spec.Pools = append(spec.Pools, v1beta1.Pool{Name: "workers", Hosts: strings.Fields(workers)})
+	}
+}
+
+// AddSecret adds a Secret with keys and values to the file.
+func (r *Rig) AddSecret(name string, data map[string]string) {
+	r.Secrets = append(r.Secrets, &corev1.Secret{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: metav1.ObjectMeta{Name: name}, StringData: data,
+	})
+}
+
+// File writes the objects, and gives the file's path.
+func (r *Rig) File() string {
+	text := documents(r, r.Secrets...) + documents(r, r.Hosts...)
+	if r.Cluster.Spec.Template != "" {
+		text += documents(r, r.Cluster)
+	}
+	path := filepath.Join(r.T.TempDir(), "cluster.yaml")
+	r.Must(os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func documents[T any](r *Rig, objects ...T) (text string) {
+	for _, object := range objects {
+		data, err := yaml.Marshal(object)
+		r.Must(err)
+		text += "---\n" + string(data)
+	}
+	return text
+}
+
+// Host gives the test host with this name.
+func (r *Rig) Host(name string) *lab.Host {
+	r.T.Helper()
+	for _, host := range r.Lab.Hosts {
+		if host.Name == name {
+			return host
+		}
+	}
+	r.T.Fatalf("the lab has no host %s", name)
+	return nil
+}
+
+// Sh runs a script as root on a host, past SSH, and gives its output. The arguments are its $1 and on.
+func (r *Rig) Sh(host, script string, args ...string) string {
+	r.T.Helper()
+	output, err := r.Host(host).Exec(r.T.Context(), append([]string{"bash", "-euc", script, "-"}, args...)...)
+	r.Must(err)
+	return strings.TrimSpace(output)
+}
+
+// Must ends the test on an error.
+func (r *Rig) Must(err error) {
+	r.T.Helper()
+	if err != nil {
+		r.T.Fatal(err)
+	}
+}
+
+// Eventually tries until there is no error. The limit only ends a test that would hang.
+func (r *Rig) Eventually(what string, try func() error) {
+	r.T.Helper()
+	for deadline := time.Now().Add(4 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		err := try()
+		if err == nil {
+			return
+		}
+		if time.Now().After(deadline) {
+			r.T.Fatalf("gave up waiting until %s: %v", what, err)
+		}
+	}
+}
+
+// Checkout is the root of the source tree.
+func Checkout() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
