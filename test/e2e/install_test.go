@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kubeletconfig "k8s.io/kubelet/config/v1beta1"
 
 	"boatyard.io/boatyard/api/v1beta1"
 	"boatyard.io/boatyard/internal/journal"
@@ -146,7 +145,10 @@ func checkSettings(t *testing.T, r *rig.Rig) {
 	equal(t, "the most pods", node.Status.Allocatable.Pods().Value(), 42)
 
 	var live struct {
-		KubeletConfig kubeletconfig.KubeletConfiguration
+		KubeletConfig struct {
+			ClusterDNS                   []string
+			SystemReserved, EvictionHard map[string]string
+		}
 	}
 	body, err := kube.CoreV1().RESTClient().Get().AbsPath("/api/v1/nodes/n2/proxy/configz").DoRaw(t.Context())
 	r.Must(err)
@@ -160,8 +162,8 @@ func checkSettings(t *testing.T, r *rig.Rig) {
 	r.Sh("n1", `test -d /proc/$(pgrep -x etcd)/root/srv/snapshots && test ! -e /etc/shop/token`)
 	r.Sh("n1", `cd /var/lib/data; test -d etcd/member -a -d kubelet/pods -a -d containerd/io.containerd.content.v1.content -a ! -e ../etcd`)
 	equal(t, "the file from a Secret", r.Sh("n2", "stat -c %a /etc/shop/token; cat /etc/shop/token"), "600\n"+fileSecret)
-	equal(t, "the images that are not pinned", r.Sh("n2", `ctr -n k8s.io images list | tail -n +2 | grep -v io.cri-containerd.pinned=pinned || true`), "")
-	equal(t, "the control plane's keys and images on a worker", r.Sh("n2", `find /etc/kubernetes -name '*.key'; ctr -n k8s.io images list -q | grep -E 'apiserver|etcd' || true`), "")
+	equal(t, "the images that are not pinned", r.Sh("n2", `ctr -n k8s.io images list 2>/dev/null | tail -n +2 | grep -v io.cri-containerd.pinned=pinned || true`), "")
+	equal(t, "the control plane's keys and images on a worker", r.Sh("n2", `find /etc/kubernetes -name '*.key'; ctr -n k8s.io images list 2>/dev/null -q | grep -E 'apiserver|etcd' || true`), "")
 
 	tokens, err := kube.CoreV1().Secrets(metav1.NamespaceSystem).List(t.Context(), metav1.ListOptions{FieldSelector: "type=" + string(corev1.SecretTypeBootstrapToken)})
 	r.Must(err)

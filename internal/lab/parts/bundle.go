@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"boatyard.io/boatyard/internal/bundle"
 	"boatyard.io/boatyard/internal/fault"
 	"boatyard.io/boatyard/internal/lab/cache"
 )
