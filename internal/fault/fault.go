@@ -37,8 +37,12 @@ func Problem(err error) v1beta1.Problem {
 
 // Split gives the errors that errors.Join made into err, or else err itself.
 func Split(err error) []error {
+	if err == nil {
+		return nil
+	}
 	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only a join at the top is a list of separate problems.
-	if !ok {
+	// A sentence with two %w unwraps as a join does, and would lose its own words.
+	if !ok || err.Error() != fmt.Sprint(errors.Join(joined.Unwrap()...)) {
 		return []error{err}
 	}
 	var errs []error
