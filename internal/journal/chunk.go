@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"boatyard.io/boatyard/api/v1beta1"
@@ -41,11 +42,16 @@ func newChunk(operation *v1beta1.Operation, index int, lines []byte) (*corev1.Co
 		return nil, err
 	}
 	key := chunkKey(operation, index)
+	var labels map[string]string
+	// A name may be longer than a label, and the API would then refuse the whole chunk.
+	if len(operation.Name) <= validation.LabelValueMaxLength {
+		labels = map[string]string{v1beta1.OperationLabel: operation.Name}
+	}
 	return &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: key.Namespace,
 			Name:      key.Name,
-			Labels:    map[string]string{v1beta1.OperationLabel: operation.Name},
+			Labels:    labels,
 			OwnerReferences: []metav1.OwnerReference{{
 				APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.KindOperation, Name: operation.Name, UID: operation.UID,
 			}},

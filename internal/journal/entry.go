@@ -49,7 +49,7 @@ type Cleaner struct{ secrets []string }
 // Hide adds values that must never appear.
 func (c *Cleaner) Hide(secrets ...string) {
 	for _, secret := range secrets {
-		if secret != "" {
+		if secret = strings.TrimSpace(Printable(strings.ToValidUTF8(secret, ""))); secret != "" {
 			c.secrets = append(c.secrets, secret)
 		}
 	}
@@ -57,10 +57,37 @@ func (c *Cleaner) Hide(secrets ...string) {
 
 // Clean hides secrets, and makes the text short and printable.
 func (c *Cleaner) Clean(text string) string {
+	// Dropping a character can complete a secret, and a cut can leave half of one: hiding comes between.
+	text = c.hide(Printable(strings.ToValidUTF8(text, "")))
+	return strings.ToValidUTF8(text[:min(len(text), maxText)], "")
+}
+
+// hide finds all secrets before it replaces any. Where two overlap, replacing the
+// first would leave the rest of the second to be read.
+func (c *Cleaner) hide(text string) string {
+	covered := make([]bool, len(text))
 	for _, secret := range c.secrets {
-		text = strings.ReplaceAll(text, secret, "[hidden]")
+		for start := 0; ; start++ {
+			offset := strings.Index(text[start:], secret)
+			if offset < 0 {
+				break
+			}
+			start += offset
+			for i := range len(secret) {
+				covered[start+i] = true
+			}
+		}
 	}
-	return Printable(strings.ToValidUTF8(text[:min(len(text), maxText)], ""))
+	var shown strings.Builder
+	for i := range len(text) {
+		switch {
+		case !covered[i]:
+			shown.WriteByte(text[i])
+		case i == 0 || !covered[i-1]:
+			shown.WriteString("[hidden]")
+		}
+	}
+	return shown.String()
 }
 
 // Printable makes text one line, without the control characters that would let it drive

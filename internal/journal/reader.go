@@ -34,7 +34,11 @@ func (r *Reader) Read(ctx context.Context, each func(Entry)) error {
 		if err != nil {
 			return err
 		}
-		entries, err := entriesOf(lines[min(len(r.seen), len(lines)):])
+		if len(lines) < len(r.seen) {
+			// A cache may answer with an older chunk than it did before.
+			return nil
+		}
+		entries, err := entriesOf(lines[len(r.seen):])
 		if err != nil {
 			return err
 		}

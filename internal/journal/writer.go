@@ -62,7 +62,7 @@ func (w *Writer) Clean(text string) string {
 func (w *Writer) Add(entry Entry) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	entry.Time, entry.Text = time.Now(), w.cleaner.Clean(entry.Text)
+	entry.Time, entry.Text, entry.Fix = time.Now(), w.cleaner.Clean(entry.Text), w.cleaner.Clean(entry.Fix)
 	if entry.Kind == Output {
 		w.output[keyOf(entry)]++
 		switch count := w.output[keyOf(entry)]; {
