@@ -57,6 +57,17 @@ func newSigningKey(string) (Pair, error) {
 	return Pair{Cert: pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: public}), Key: private}, err
 }
 
+func (p Pair) isAuthority() bool {
+	pair, err := tls.X509KeyPair(p.Cert, p.Key)
+	return err == nil && pair.Leaf.IsCA
+}
+
+func (p Pair) isSigningKey() bool {
+	block, _ := pem.Decode(p.Cert)
+	_, err := keyutil.ParsePrivateKeyPEM(p.Key)
+	return err == nil && block != nil && block.Type == keyutil.PublicKeyBlockType
+}
+
 // client issues a client certificate from the authority p.
 func (p Pair) client(name, group string, life time.Duration) (Pair, error) {
 	authority, err := tls.X509KeyPair(p.Cert, p.Key)

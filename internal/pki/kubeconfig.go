@@ -1,6 +1,7 @@
 package pki
 
 import (
+	"bytes"
 	"context"
 	"time"
 
@@ -53,7 +54,7 @@ func (s *Set) PublishKubeconfig(ctx context.Context, api client.Client, cluster 
 	var stored corev1.Secret
 	err := api.Get(ctx, client.ObjectKeyFromObject(wanted), &stored)
 	missing := apierrors.IsNotFound(err)
-	if !missing && (err != nil || stored.Labels[v1beta1.ClusterLabel] != cluster.Name || fresh(stored.Data[kubeconfigKey], server)) {
+	if !missing && (err != nil || stored.Labels[v1beta1.ClusterLabel] != cluster.Name || s.fresh(stored.Data[kubeconfigKey], server)) {
 		return err
 	}
 	kubeconfig, err := s.Kubeconfig(cluster.Name, server)
@@ -68,9 +69,9 @@ func (s *Set) PublishKubeconfig(ctx context.Context, api client.Client, cluster 
 	return api.Update(ctx, &stored)
 }
 
-func fresh(kubeconfig []byte, server string) bool {
+func (s *Set) fresh(kubeconfig []byte, server string) bool {
 	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
-	if err != nil || config.Host != server {
+	if err != nil || config.Host != server || !bytes.Equal(config.CAData, s.Cluster.Cert) {
 		return false
 	}
 	certificates, err := certutil.ParseCertsPEM(config.CertData)

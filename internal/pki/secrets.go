@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/keyutil"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"boatyard.io/boatyard/api/v1beta1"
@@ -24,21 +23,23 @@ const (
 // ErrMissing says that a Secret of the set does not exist, and ErrUnusable that one holds something else.
 var (
 	ErrMissing  = errors.New("is missing")
-	ErrUnusable = errors.New("has no tls.crt and tls.key")
+	ErrUnusable = errors.New("holds something else")
 )
 
 type part struct {
 	suffix, subject string
 	pair            *Pair
 	generate        func(subject string) (Pair, error)
+	// fits keeps a user's own TLS Secret from being taken for the cluster's, and sent to its hosts.
+	fits func(Pair) bool
 }
 
 func (s *Set) parts() []part {
 	return []part{
-		{"-ca", "kubernetes", &s.Cluster, newAuthority},
-		{"-etcd", "etcd-ca", &s.Etcd, newAuthority},
-		{"-proxy", "front-proxy-ca", &s.FrontProxy, newAuthority},
-		{"-sa", "", &s.ServiceAccounts, newSigningKey},
+		{"-ca", "kubernetes", &s.Cluster, newAuthority, Pair.isAuthority},
+		{"-etcd", "etcd-ca", &s.Etcd, newAuthority, Pair.isAuthority},
+		{"-proxy", "front-proxy-ca", &s.FrontProxy, newAuthority, Pair.isAuthority},
+		{"-sa", "", &s.ServiceAccounts, newSigningKey, Pair.isSigningKey},
 	}
 }
 
@@ -86,9 +87,9 @@ func (p part) load(ctx context.Context, api client.Reader, cluster client.Object
 		return err
 	}
 	*p.pair = Pair{Cert: secret.Data[corev1.TLSCertKey], Key: secret.Data[corev1.TLSPrivateKeyKey]}
-	if _, err := keyutil.ParsePrivateKeyPEM(p.pair.Key); err != nil || len(p.pair.Cert) == 0 {
-		return fault.New("the Secret %s %w, and the cluster keeps keys under that name", name, ErrUnusable).
-			WithFix("give your Secret another name")
+	if !p.fits(*p.pair) {
+		return fault.New("the cluster keeps keys under the name %s, and that Secret %w", name, ErrUnusable).
+			WithFix("give your Secret another name, or put the cluster's keys in its tls.crt and tls.key")
 	}
 	return nil
 }
