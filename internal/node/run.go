@@ -3,6 +3,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,7 +53,7 @@ func (r *Runner) Run(ctx context.Context, request *protocol.Request) error {
 				return r.fail(err)
 			}
 		}
-		if err := r.managerLost(); err != nil {
+		if err := cmp.Or(r.managerLost(), ctx.Err()); err != nil {
 			return err
 		}
 		done, err := runStep(ctx, h, request, step)

@@ -42,6 +42,14 @@ var steps = map[protocol.StepName]func(context.Context, *host.Host, *protocol.Re
 
 // resetAndLeave also removes this program, which the manager put there and no ledger lists.
 func resetAndLeave(ctx context.Context, h *host.Host, request *protocol.Request) error {
+	// A reset that fails halfway must not leave records of what it has already removed.
+	if marker := h.State.Installation; marker != nil && len(marker.Steps) > 0 {
+		marker.Steps = nil
+		if err := h.Save(); err != nil {
+			// A reset is also the way to free a full disk.
+			h.Logf("%v", err)
+		}
+	}
 	if err := reset.Reset(ctx, h, request); err != nil {
 		return err
 	}

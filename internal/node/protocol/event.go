@@ -64,7 +64,7 @@ func ReadEvents(r io.Reader, onEvent func(Event), onNoise func(string)) error {
 	for lines.Scan() {
 		line := bytes.TrimRight(lines.Bytes(), "\r")
 		var event Event
-		if _, body, found := bytes.Cut(line, []byte(frameMark)); found && json.Unmarshal(body, &event) == nil {
+		if _, body, found := bytes.Cut(line, []byte(frameMark)); found && json.Unmarshal(body, &event) == nil && event.Kind != "" {
 			onEvent(event)
 		} else if len(line) > 0 {
 			onNoise(string(line))
