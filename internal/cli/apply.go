@@ -155,6 +155,7 @@ func (s *session) converge(ctx context.Context, targets []client.ObjectKey, sinc
 		lines    []string
 		failures []error
 	)
+	defer context.AfterFunc(ctx, func() { s.cancelRuns(context.WithoutCancel(ctx), targets[1:]) })()
 	err := s.tended(ctx, manager.Scope{Clusters: targets}, func(ctx context.Context) error {
 		for _, key := range targets {
 			cluster, err := s.awaitCluster(ctx, key, since)

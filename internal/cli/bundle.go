@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -62,7 +64,7 @@ func (a *app) bundleVerifyCommand() *cobra.Command {
 		Short: "Check every part of a bundle against its digest",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			set, err := bundle.Open(args[0])
+			set, err := openBundle(args[0])
 			if err != nil {
 				return err
 			}
@@ -81,13 +83,22 @@ func (a *app) bundlePushCommand() *cobra.Command {
 		Example: "  boatyard bundle push kubernetes-1.34.3.tar registry.example/kubernetes",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			set, err := bundle.Open(args[0])
+			set, err := openBundle(args[0])
 			if err != nil {
 				return err
 			}
 			return bundle.Push(command.Context(), set, args[1], func(line string) { a.say("%s", line) })
 		},
 	}
+}
+
+// openBundle tells a wrong path, which is the input's fault, from a damaged file.
+func openBundle(path string) (*bundle.Set, error) {
+	set, err := bundle.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, badInput{err}
+	}
+	return set, err
 }
 
 func (a *app) printBundle(file, state string, set *bundle.Set) error {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -83,7 +84,6 @@ func (s *session) clusterFromFlags(ctx context.Context, name string, o createOpt
 	if err != nil {
 		return nil, err
 	}
-	loginGiven := secret != nil || o.login.secret != ""
 	var objects []client.Object
 	if secret != nil {
 		objects = append(objects, secret)
@@ -93,12 +93,13 @@ func (s *session) clusterFromFlags(ctx context.Context, name string, o createOpt
 		pool := v1beta1.Pool{Name: name, Roles: roles}
 		for _, word := range words {
 			host, known := hostFromWord(word), storedHost(stored, word)
+			host.Spec.SSH = *access.DeepCopy()
+			// What was typed reaches stored hosts too, so that a wrong password can be put right.
 			if known != nil {
-				host = &v1beta1.Host{ObjectMeta: metav1.ObjectMeta{Name: known.Name, Labels: known.Labels}, Spec: known.Spec}
+				host = &v1beta1.Host{ObjectMeta: metav1.ObjectMeta{Name: known.Name, Labels: known.Labels, Annotations: known.Annotations}, Spec: known.Spec}
+				host.Spec.SSH, host.Spec.Claim = o.login.amend(known.Spec.SSH, access), nil
 			}
-			// New credentials reach stored hosts too, so that a wrong password can be put right.
-			if known == nil || loginGiven {
-				host.Spec.SSH, host.Spec.Claim = *access.DeepCopy(), nil
+			if known == nil || secret != nil || !equality.Semantic.DeepEqual(host.Spec.SSH, known.Spec.SSH) {
 				objects = append(objects, host)
 			}
 			pool.Hosts = append(pool.Hosts, host.Name)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"boatyard.io/boatyard/api/v1beta1"
 	"boatyard.io/boatyard/internal/controller/host"
@@ -30,17 +31,13 @@ Deleting a host only makes Boatyard forget it.`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completeKindAndName,
 		RunE: a.connected(func(ctx context.Context, s *session, args []string) error {
-			k, names, err := kindAndNames(args)
+			k, names, err := s.kindAndNames(ctx, args)
 			if err != nil {
 				return err
 			}
-			var objects []client.Object
-			for _, name := range names {
-				object, err := s.find(ctx, k, name)
-				if err != nil {
-					return err
-				}
-				objects = append(objects, object)
+			objects, err := s.findAll(ctx, k, names)
+			if err != nil {
+				return err
 			}
 			if k.resource == clusterKind.resource {
 				return s.deleteClusters(ctx, objects, keep, yes)
@@ -71,12 +68,8 @@ func (s *session) deleteClusters(ctx context.Context, objects []client.Object, k
 		policy = v1beta1.DeletionKeep
 	}
 	for _, object := range objects {
-		var hosts []string
-		for _, host := range fleet.Claimed(object.(*v1beta1.Cluster), snapshot) {
-			hosts = append(hosts, host.Name)
-		}
 		warning := fmt.Sprintf("This deletes the record of the cluster %s, and changes no host.", object.GetName())
-		if !keep && len(hosts) > 0 {
+		if hosts := hostsOf(object.(*v1beta1.Cluster), snapshot); !keep && len(hosts) > 0 {
 			warning = fmt.Sprintf("This erases the cluster %s and all its data on %s.", object.GetName(), listed("host", hosts))
 		}
 		if err := s.confirm(ctx, yes, "%s", warning); err != nil {
@@ -89,6 +82,10 @@ func (s *session) deleteClusters(ctx context.Context, objects []client.Object, k
 		cluster := object.(*v1beta1.Cluster)
 		before := cluster.DeepCopy()
 		cluster.Spec.DeletionPolicy = policy
+		// No controller may have seen the Cluster yet, and unheld it would go without its reset.
+		if cluster.DeletionTimestamp == nil && len(hostsOf(cluster, snapshot)) > 0 {
+			controllerutil.AddFinalizer(cluster, v1beta1.Finalizer)
+		}
 		if err := s.api.Patch(ctx, cluster, client.MergeFrom(before)); err != nil {
 			return err
 		}
@@ -104,15 +101,30 @@ func (s *session) deleteClusters(ctx context.Context, objects []client.Object, k
 	return s.converge(ctx, targets, since)
 }
 
+// hostsOf names the hosts that a cluster answers for. A draft that was never anything else
+// has none, even if it bears the name of a cluster that was left running.
+func hostsOf(cluster *v1beta1.Cluster, snapshot *wish.Snapshot) (names []string) {
+	if cluster.Spec.Draft && !controllerutil.ContainsFinalizer(cluster, v1beta1.Finalizer) {
+		return nil
+	}
+	for _, host := range fleet.Claimed(cluster, snapshot) {
+		names = append(names, host.Name)
+	}
+	return names
+}
+
 // mayDelete spares the user a deletion that would hang, or be undone at once.
 func (s *session) mayDelete(ctx context.Context, object client.Object) error {
 	switch object := object.(type) {
 	case *v1beta1.Host:
 		cluster, err := host.UsedBy(ctx, s.api, object)
-		if cluster != "" {
-			return badInput{fault.New("the cluster %s uses the host %s", cluster, object.Name).WithFix("take it out of its pool and apply, or delete the cluster")}
+		if cluster == nil {
+			return err
 		}
-		return err
+		if cluster.DeletionTimestamp != nil {
+			return badInput{beingDeleted(s.app, cluster.Name)}
+		}
+		return badInput{fault.New("the cluster %s uses the host %s", cluster.Name, object.Name).WithFix("take it out of its pool and apply, or delete the cluster")}
 	case *v1beta1.Member:
 		return badInput{fault.New("a member follows from its cluster's pools").WithFix("take the host %s out of its pool, and apply", object.Spec.Host)}
 	case *v1beta1.ClusterTemplate:

@@ -31,7 +31,7 @@ func (a *app) describeCommand() *cobra.Command {
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: a.completeKindAndName,
 		RunE: a.connected(func(ctx context.Context, s *session, args []string) error {
-			k, names, err := kindAndNames(args)
+			k, names, err := s.kindAndNames(ctx, args)
 			if err != nil {
 				return err
 			}

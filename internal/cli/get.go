@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -50,32 +50,30 @@ func (s *session) get(ctx context.Context, k kind, names []string, everywhere bo
 	if everywhere {
 		namespace = metav1.NamespaceAll
 	}
-	var objects []client.Object
-	for _, name := range names {
-		object, err := s.find(ctx, k, name)
-		if err != nil {
-			return err
-		}
-		objects = append(objects, object)
-	}
+	objects, err := s.findAll(ctx, k, names)
 	if len(names) == 0 {
-		var err error
-		if objects, err = s.all(ctx, k, client.InNamespace(namespace)); err != nil {
-			return err
-		}
+		objects, err = s.all(ctx, k, namespace)
 	}
 	switch {
+	case err != nil:
+		return err
 	case s.output.structured():
 		return s.printObjects(objects, len(names) != 1)
 	case len(objects) == 0:
 		s.say("there are no %ss", k.words[0])
 		return nil
 	}
-	return s.printTable(ctx, k, namespace, names)
+	return s.printTable(ctx, k, objects, everywhere)
 }
 
 // printTable has the server choose the columns, so they are the ones that kubectl shows.
-func (s *session) printTable(ctx context.Context, k kind, namespace string, names []string) error {
+func (s *session) printTable(ctx context.Context, k kind, objects []client.Object, everywhere bool) error {
+	namespace, wanted := s.namespace, map[types.UID]bool{}
+	for _, object := range objects {
+		if wanted[object.GetUID()] = true; object.GetNamespace() != s.namespace {
+			namespace = metav1.NamespaceAll
+		}
+	}
 	api, err := discovery.NewDiscoveryClientForConfig(s.Config)
 	if err != nil {
 		return err
@@ -90,7 +88,7 @@ func (s *session) printTable(ctx context.Context, k kind, namespace string, name
 		return err
 	}
 	line := func(first string, cell func(column int) string) (cells []string) {
-		if namespace == metav1.NamespaceAll {
+		if everywhere {
 			cells = append(cells, first)
 		}
 		for i, column := range table.ColumnDefinitions {
@@ -106,7 +104,7 @@ func (s *session) printTable(ctx context.Context, k kind, namespace string, name
 		if err := json.Unmarshal(row.Object.Raw, &object); err != nil {
 			return err
 		}
-		if len(names) == 0 || slices.Contains(names, object.Name) {
+		if wanted[object.UID] {
 			rows = append(rows, line(object.Namespace, func(i int) string { return cellText(row, i) }))
 		}
 	}
@@ -131,7 +129,8 @@ func cellText(row metav1.TableRow, column int) string {
 
 // printRows aligns cells. They hold users' and hosts' text, so none may drive the terminal.
 func printRows(out io.Writer, indent string, rows [][]string) error {
-	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	var aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 3, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -139,5 +138,13 @@ func printRows(out io.Writer, indent string, rows [][]string) error {
 		}
 		fmt.Fprintln(table, indent+strings.Join(cells, "\t"))
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	for line := range strings.Lines(aligned.String()) {
+		if _, err := fmt.Fprintln(out, strings.TrimRight(line, " \n")); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -77,10 +77,8 @@ need no password, and gathers facts.`,
 				return badInput{fault.New("there are no hosts").WithFix("add some with: %s", s.commandLine("hosts add"))}
 			}
 			names = slices.Compact(slices.Sorted(slices.Values(names)))
-			for _, name := range names {
-				if _, err := s.find(ctx, hostKind, name); err != nil {
-					return err
-				}
+			if _, err := s.findAll(ctx, hostKind, names); err != nil {
+				return err
 			}
 			operation := s.newOperation("check-", v1beta1.OperationSpec{Action: v1beta1.ActionCheck, Hosts: names})
 			if err := s.start(ctx, operation); err != nil {

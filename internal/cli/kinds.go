@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/validate/content"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -51,11 +53,14 @@ func findKind(word string) (kind, bool) {
 }
 
 // kindAndNames reads "KIND NAME...", "KIND/NAME" or "NAME", which is a cluster's.
-func kindAndNames(args []string) (kind, []string, error) {
+func (s *session) kindAndNames(ctx context.Context, args []string) (kind, []string, error) {
 	if len(args) == 1 {
 		args = strings.SplitN(args[0], "/", 2)
 	}
 	if len(args) == 1 {
+		if k, isKind := findKind(args[0]); isKind && apierrors.IsNotFound(s.api.Get(ctx, s.key(args[0]), &v1beta1.Cluster{})) {
+			return k, nil, badInput{fault.New("no %s is named", k.words[0]).WithFix("add a name from: %s", s.commandLine("get "+k.words[0]+"s"))}
+		}
 		return clusterKind, args, nil
 	}
 	k, found := findKind(args[0])
@@ -69,13 +74,29 @@ func unknownKind(word string) error {
 	return badInput{fault.New("there is no kind %q", word).WithFix("%s", validate.Suggest(word, kindWords()))}
 }
 
-// all lists the objects of a kind.
-func (s *session) all(ctx context.Context, k kind, options ...client.ListOption) ([]client.Object, error) {
-	if k.resource == templateKind.resource {
-		if err := (&template.Reconciler{API: s.api}).StoreBuiltIn(ctx); err != nil {
-			return nil, err
+// all lists the objects of a kind in a namespace, or in every one.
+func (s *session) all(ctx context.Context, k kind, namespace string) ([]client.Object, error) {
+	if k.resource != templateKind.resource {
+		return s.list(ctx, k, client.InNamespace(namespace))
+	}
+	if err := (&template.Reconciler{API: s.api}).StoreBuiltIn(ctx); err != nil {
+		return nil, err
+	}
+	objects, err := s.list(ctx, k, client.InNamespace(namespace))
+	if err != nil || namespace == metav1.NamespaceAll {
+		return objects, err
+	}
+	// The built-in templates are stored in one namespace, and serve all.
+	builtIn, err := s.list(ctx, k, client.InNamespace(metav1.NamespaceDefault), client.HasLabels{v1beta1.BuiltInLabel})
+	for _, object := range builtIn {
+		if !slices.Contains(namesOf(objects), object.GetName()) {
+			objects = append(objects, object)
 		}
 	}
+	return objects, err
+}
+
+func (s *session) list(ctx context.Context, k kind, options ...client.ListOption) ([]client.Object, error) {
 	list := k.list.DeepCopyObject().(client.ObjectList)
 	if err := s.api.List(ctx, list, options...); err != nil {
 		return nil, err
@@ -89,12 +110,15 @@ func (s *session) all(ctx context.Context, k kind, options ...client.ListOption)
 }
 
 func (s *session) names(ctx context.Context, k kind) ([]string, error) {
-	objects, err := s.all(ctx, k, client.InNamespace(s.namespace))
-	var names []string
+	objects, err := s.all(ctx, k, s.namespace)
+	return namesOf(objects), err
+}
+
+func namesOf(objects []client.Object) (names []string) {
 	for _, object := range objects {
 		names = append(names, object.GetName())
 	}
-	return names, err
+	return names
 }
 
 // find gets one object. For a name that is not there, it says which are.
@@ -105,16 +129,35 @@ func (s *session) find(ctx context.Context, k kind, name string) (steps.Object, 
 			return object, err
 		}
 	}
-	names, err := s.names(ctx, k)
-	switch {
+	objects, err := s.all(ctx, k, s.namespace)
+	names := namesOf(objects)
+	switch i := slices.Index(names, name); {
 	case err != nil:
 		return nil, err
-	case slices.Contains(names, name):
-		return object, s.api.Get(ctx, s.key(name), object)
+	case i >= 0:
+		return objects[i].(steps.Object), nil
 	case len(names) == 0:
 		return nil, badInput{fault.New("there is no %s %s", k.words[0], name).WithFix("the namespace %s of %s has none; see --namespace and --data-dir", s.namespace, s.dir.Path())}
 	}
 	return nil, badInput{fault.New("there is no %s %s", k.words[0], name).WithFix("%s", validate.Suggest(name, names))}
+}
+
+// findAll gets the named objects, or reports every name that is not there.
+func (s *session) findAll(ctx context.Context, k kind, names []string) (objects []client.Object, err error) {
+	var missing []error
+	for _, name := range names {
+		object, err := s.find(ctx, k, name)
+		if input, ok := errors.AsType[badInput](err); ok {
+			missing = append(missing, input.error)
+		} else if err != nil {
+			return nil, err
+		}
+		objects = append(objects, object)
+	}
+	if len(missing) > 0 {
+		return nil, badInput{errors.Join(missing...)}
+	}
+	return objects, nil
 }
 
 func (s *session) findCluster(ctx context.Context, name string) (*v1beta1.Cluster, error) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -31,6 +32,8 @@ type loginFlags struct {
 	ask                   bool
 	// files maps keys of the Secret to the files that hold their values.
 	files map[string]*string
+	// given tells a flag that was typed from one that has its default.
+	given func(flag string) bool
 }
 
 func (l *loginFlags) addFlags(command *cobra.Command) {
@@ -47,7 +50,29 @@ func (l *loginFlags) addFlags(command *cobra.Command) {
 		v1beta1.SecretSudoPassword: flags.String("sudo-password-file", "", "file with the password for sudo, if it is another"),
 	}
 	command.MarkFlagsMutuallyExclusive("secret", "ask-password", "password-file")
-	command.MarkFlagsMutuallyExclusive("secret", "key")
+	for _, flag := range []string{"key", "passphrase-file", "sudo-password-file"} {
+		command.MarkFlagsMutuallyExclusive("secret", flag)
+	}
+	l.given = flags.Changed
+}
+
+// amend lays over a stored host's settings those that were typed, and keeps the rest.
+func (l loginFlags) amend(stored, typed v1beta1.SSHAccess) v1beta1.SSHAccess {
+	access := *stored.DeepCopy()
+	if l.given("user") {
+		access.User = typed.User
+	}
+	if l.given("port") {
+		access.Port = typed.Port
+	}
+	access.SecretName = cmp.Or(typed.SecretName, stored.SecretName)
+	if typed.Bastion != nil {
+		access.Bastion = typed.Bastion.DeepCopy()
+		access.Bastion.SecretName = access.SecretName
+	} else if access.Bastion != nil && access.Bastion.SecretName == stored.SecretName {
+		access.Bastion.SecretName = access.SecretName
+	}
+	return access
 }
 
 // access gives the hosts' SSH settings, and the Secret to store with them if there is one.

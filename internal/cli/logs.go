@@ -77,14 +77,19 @@ func (s *session) stepsOf(ctx context.Context, operation *v1beta1.Operation) (*j
 	return table, journal.NewReader(s.api, operation).Read(ctx, table.Add)
 }
 
-// findOperation gives the latest Operation of the cluster with this name, or else the one with this name.
+// findOperation gives the latest Operation of the cluster with this name, or else the one with
+// this name. Among a cluster's, one that is running goes before any that is queued or over.
 func (s *session) findOperation(ctx context.Context, name string) (*v1beta1.Operation, error) {
 	var list v1beta1.OperationList
 	if err := s.api.List(ctx, &list, client.InNamespace(s.namespace)); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(list.Items, func(a, b v1beta1.Operation) int { return v1beta1.CompareOperations(&b, &a) })
-	i := slices.IndexFunc(list.Items, func(o v1beta1.Operation) bool { return o.Spec.Owner != nil && o.Spec.Owner.Name == name })
+	owned := func(o v1beta1.Operation) bool { return o.Spec.Owner != nil && o.Spec.Owner.Name == name }
+	i := slices.IndexFunc(list.Items, func(o v1beta1.Operation) bool { return owned(o) && o.Status.Phase == v1beta1.OperationRunning })
+	if i < 0 {
+		i = slices.IndexFunc(list.Items, owned)
+	}
 	if i < 0 {
 		i = slices.IndexFunc(list.Items, func(o v1beta1.Operation) bool { return o.Name == name })
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"boatyard.io/boatyard/internal/fault"
 )
@@ -55,6 +56,9 @@ func Main() int {
 		fmt.Fprintf(a.errOut, "%v\n  fix: see \"%s --help\"\n", err, command.CommandPath())
 		return exitBadInput
 	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = fault.New("interrupted").WithFix("to go on, run the same command again")
+	}
 	if input, ok := errors.AsType[badInput](err); ok {
 		fmt.Fprintln(a.errOut, fault.Text(fault.Problems(input.error)))
 		return exitBadInput
@@ -81,6 +85,9 @@ the work is done, 1 when it failed or a check found a fault, and 2 when the inpu
 		SilenceErrors: true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+			if len(validation.IsDNS1123Label(a.namespace)) > 0 {
+				err = errors.Join(err, fmt.Errorf("--namespace: %q is not a name of at most 63 lower-case letters, digits and dashes", a.namespace))
+			}
 			a.started = err == nil
 			return err
 		},
@@ -106,12 +113,32 @@ the work is done, 1 when it failed or a check found a fault, and 2 when the inpu
 		}
 	}
 	root.AddCommand(a.serveCommand(), a.versionCommand())
+	tightenBuiltIn(root)
 	return root
 }
 
+// tightenBuiltIn has cobra's own commands fail on a word that they do not know, as all others do.
+func tightenBuiltIn(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "completion":
+			command.RunE = showHelp
+		case "help":
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		}
+	}
+}
+
+func showHelp(command *cobra.Command, _ []string) error { return command.Help() }
+
 // parent makes a command that only holds others. Unlike cobra's default, it fails on a word that names none.
 func parent(use, short string, children ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: showHelp}
 	command.AddCommand(children...)
 	return command
 }

@@ -27,6 +27,9 @@ func (a *app) retryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if cluster.Spec.Draft && cluster.DeletionTimestamp == nil {
+				return badInput{fault.New("the cluster %s is a draft", cluster.Name).WithFix("remove spec.draft, and apply it")}
+			}
 			since := time.Now()
 			if err := s.askAgain(ctx, cluster); err != nil {
 				return err
@@ -47,7 +50,9 @@ func (a *app) cancelCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			outcome := "had already ended"
 			if !operation.Status.Finished {
+				outcome = "has ended"
 				if err := s.cancel(ctx, operation); err != nil {
 					return err
 				}
@@ -55,7 +60,7 @@ func (a *app) cancelCommand() *cobra.Command {
 					return err
 				}
 			}
-			return s.result([]client.Object{operation}, fmt.Sprintf("operation %s has ended: %s", operation.Name, strings.ToLower(string(operation.Status.Phase))))
+			return s.result([]client.Object{operation}, fmt.Sprintf("operation %s %s: %s", operation.Name, outcome, strings.ToLower(string(operation.Status.Phase))))
 		}),
 	}
 }

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"net"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"boatyard.io/boatyard/internal/apiserver"
+	"boatyard.io/boatyard/internal/fault"
 	"boatyard.io/boatyard/internal/manager"
 )
 
@@ -22,6 +24,9 @@ up to date, and other commands hand their work to it. When stopped, it leaves ru
 operations at a safe point, and takes them up at its next start.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if _, _, err := net.SplitHostPort(options.Listen); err != nil && options.Listen != "" {
+				return badInput{fault.New("--listen: %w", err).WithFix("give a host and a port, such as 127.0.0.1:6443")}
+			}
 			ctx := command.Context()
 			return a.connect(ctx, options, func(s *session) error {
 				if err := manager.Settle(ctx, s.api, metav1.NamespaceDefault); err != nil {

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"boatyard.io/boatyard/api/v1beta1"
 	"boatyard.io/boatyard/internal/cli/progress"
@@ -39,6 +40,8 @@ type follower struct {
 	current *v1beta1.Operation
 	log     *journal.Reader
 	warned  bool
+	// setback is the last passing error that was shown.
+	setback string
 }
 
 func (s *session) newFollower(since time.Time) *follower {
@@ -103,7 +106,7 @@ func (s *session) awaitCluster(ctx context.Context, key client.ObjectKey, since 
 	defer f.view.Close()
 	err = s.poll(ctx, func(ctx context.Context, interrupted bool) (bool, error) {
 		cluster = &v1beta1.Cluster{}
-		if err := s.api.Get(ctx, key, cluster); apierrors.IsNotFound(err) {
+		if err := s.api.Get(ctx, key, cluster); apierrors.IsNotFound(err) || err == nil && released(cluster) {
 			cluster = nil
 			return true, f.catchUp(ctx)
 		} else if err != nil {
@@ -120,9 +123,47 @@ func (s *session) awaitCluster(ctx context.Context, key client.ObjectKey, since 
 				return false, err
 			}
 		}
+		if setback := retrying(cluster.Status.Conditions); setback != "" {
+			if interrupted {
+				return false, context.Canceled
+			}
+			if setback != f.setback {
+				f.setback = setback
+				f.view.Say("trying again: " + journal.Printable(setback))
+			}
+		}
 		return answered(cluster), nil
 	})
 	return cluster, err
+}
+
+// released reports whether a deleted Cluster stays only for another program's finalizer.
+func released(cluster *v1beta1.Cluster) bool {
+	return cluster.DeletionTimestamp != nil && !controllerutil.ContainsFinalizer(cluster, v1beta1.Finalizer)
+}
+
+// retrying gives the error of a step that the engine will try again, or "".
+func retrying(conditions []metav1.Condition) string {
+	for _, condition := range conditions {
+		if condition.Reason == "Retrying" {
+			return condition.Message
+		}
+	}
+	return ""
+}
+
+// cancelRuns has the clusters that wait their turn to be shown stop at once too. Whatever it
+// misses, awaitCluster cancels later, and reports if it cannot.
+func (s *session) cancelRuns(ctx context.Context, clusters []client.ObjectKey) {
+	for _, key := range clusters {
+		var list v1beta1.OperationList
+		_ = s.api.List(ctx, &list, client.InNamespace(key.Namespace), client.MatchingLabels{v1beta1.ClusterLabel: key.Name})
+		for _, operation := range list.Items {
+			if !operation.Status.Finished {
+				_ = s.cancel(ctx, &operation)
+			}
+		}
+	}
 }
 
 func answered(cluster *v1beta1.Cluster) bool {

@@ -78,7 +78,7 @@ func (b *board) render(stages []v1beta1.StageStatus, now time.Time, width, heigh
 	if hidden > 0 {
 		lines = append(lines, fmt.Sprintf("   and %d more", hidden))
 	}
-	return lines
+	return lines[:min(len(lines), max(height, 1))]
 }
 
 func (b *board) mark(state journal.Kind, now time.Time) string {

@@ -58,9 +58,11 @@ func (p *pass) setClaim(ctx context.Context, host *v1beta1.Host, claim *v1beta1.
 }
 
 // releaseClean frees those of the hosts that hold nothing of the cluster. No run may be under way.
+// A cluster whose status has no id yet cannot tell its installations from others, and keeps them all.
 func (p *pass) releaseClean(ctx context.Context, cluster *v1beta1.Cluster, hosts []*v1beta1.Host) (kept int, err error) {
 	for _, host := range hosts {
-		if installation := host.Status.Installation; installation != nil && installation.ClusterID == cluster.Status.ID {
+		installation, id := host.Status.Installation, cluster.Status.ID
+		if installation != nil && (installation.ClusterID == id || id == "") {
 			kept++
 		} else if err := p.setClaim(ctx, host, nil); err != nil {
 			return kept, err

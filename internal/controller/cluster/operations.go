@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -62,14 +63,28 @@ func (p *pass) ensureOperation(ctx context.Context, cluster *v1beta1.Cluster, ac
 	case supersede:
 		return nil, p.supersede(ctx, latest)
 	case create:
-		latest = &v1beta1.Operation{ObjectMeta: childOf(cluster, fmt.Sprintf("%s-%d", cluster.Name, number+1)), Spec: wanted}
-		err = p.API.Create(ctx, latest)
+		latest, err = p.createOperation(ctx, cluster, number+1, wanted)
 	}
 	if err != nil {
 		return nil, err
 	}
 	cluster.Status.Operation = latest.Name
 	return latest, nil
+}
+
+// createOperation passes over the numbers that users have given to Operations of their own.
+func (p *pass) createOperation(ctx context.Context, cluster *v1beta1.Cluster, number int, spec v1beta1.OperationSpec) (*v1beta1.Operation, error) {
+	for ; ; number++ {
+		operation := &v1beta1.Operation{ObjectMeta: childOf(cluster, fmt.Sprintf("%s-%d", cluster.Name, number)), Spec: spec}
+		err := p.API.Create(ctx, operation)
+		if !apierrors.IsAlreadyExists(err) {
+			return operation, err
+		}
+		var other v1beta1.Operation
+		if p.API.Get(ctx, client.ObjectKeyFromObject(operation), &other) != nil || other.Labels[v1beta1.ClusterLabel] == cluster.Name {
+			return nil, err
+		}
+	}
 }
 
 // halt stops the run that is under way, and reports whether none is.

@@ -95,32 +95,43 @@ func fit(_ context.Context, host *v1beta1.Host) (steps.Result, error) {
 	return steps.Continue("Passed", "the check found no problem"), nil
 }
 
-// letGo holds a Host while a cluster wishes for it. Once none does, deleting the Host is
+// letGo holds a Host while a cluster needs it. Once none does, deleting the Host is
 // how a user has Boatyard forget a machine that is gone for good.
 func (r *Reconciler) letGo(ctx context.Context, host *v1beta1.Host) (steps.Result, error) {
 	switch cluster, err := UsedBy(ctx, r.API, host); {
 	case err != nil:
 		return steps.Result{}, err
-	case cluster != "":
-		return steps.Stop("InUse", "the cluster %s uses it; take it out of its pool first", cluster), nil
+	case cluster == nil:
+		return steps.Wait("Released", "nothing is left for Boatyard to do"), steps.Hold(ctx, r.API, host, false)
+	case cluster.DeletionTimestamp != nil:
+		return steps.Wait("Resetting", "the cluster %s has yet to reset it", cluster.Name), nil
+	default:
+		return steps.Stop("InUse", "the cluster %s uses it; take it out of its pool first", cluster.Name), nil
 	}
-	return steps.Wait("Released", "nothing is left for Boatyard to do"), steps.Hold(ctx, r.API, host, false)
 }
 
-// UsedBy names the cluster that has a place for the host and is not being deleted, or gives "".
-func UsedBy(ctx context.Context, api client.Reader, host *v1beta1.Host) (string, error) {
+// UsedBy gives the cluster that has a place for the host or has yet to reset it, or nil.
+func UsedBy(ctx context.Context, api client.Reader, host *v1beta1.Host) (*v1beta1.Cluster, error) {
 	if host.Spec.Claim == nil {
-		return "", nil
+		return nil, nil
 	}
-	name := host.Spec.Claim.Name
-	var cluster v1beta1.Cluster
-	if err := api.Get(ctx, client.ObjectKey{Namespace: host.Namespace, Name: name}, &cluster); err != nil || cluster.DeletionTimestamp != nil {
-		return "", client.IgnoreNotFound(err)
+	cluster := &v1beta1.Cluster{}
+	if err := api.Get(ctx, client.ObjectKey{Namespace: host.Namespace, Name: host.Spec.Claim.Name}, cluster); err != nil {
+		return nil, client.IgnoreNotFound(err)
 	}
-	if err := api.Get(ctx, client.ObjectKey{Namespace: host.Namespace, Name: v1beta1.MemberName(name, host.Name)}, &v1beta1.Member{}); err != nil {
-		return "", client.IgnoreNotFound(err)
+	if cluster.DeletionTimestamp != nil {
+		// Hosts are often deleted together with their Cluster. Were they to go first, the reset would
+		// find nothing to do. Only one that does not answer may go, or it would block the reset for ever.
+		lost := host.Status.LastCheck != nil && !host.Status.LastCheck.Reached
+		if cluster.Spec.DeletionPolicy != v1beta1.DeletionReset || lost {
+			return nil, nil
+		}
+		return cluster, nil
 	}
-	return name, nil
+	if err := api.Get(ctx, client.ObjectKey{Namespace: host.Namespace, Name: v1beta1.MemberName(cluster.Name, host.Name)}, &v1beta1.Member{}); err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return cluster, nil
 }
 
 func phase(host *v1beta1.Host, outcome steps.Outcome) v1beta1.Phase {
