@@ -40,7 +40,7 @@ func Split(err error) []error {
 	if err == nil {
 		return nil
 	}
-	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only a join at the top is a list of separate problems.
+	joined, ok := err.(interface{ Unwrap() []error })
 	// A sentence with two %w unwraps as a join does, and would lose its own words.
 	if !ok || err.Error() != fmt.Sprint(errors.Join(joined.Unwrap()...)) {
 		return []error{err}

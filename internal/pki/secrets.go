@@ -17,7 +17,7 @@ import (
 // Cluster API's conventions.
 const (
 	secretType       corev1.SecretType = "cluster.x-k8s.io/secret"
-	clusterNameLabel                   = "cluster.x-k8s.io/cluster-name"
+	clusterNameLabel string            = "cluster.x-k8s.io/cluster-name"
 )
 
 // ErrMissing says that a Secret of the set does not exist, and ErrUnusable that one holds something else.
