@@ -65,7 +65,7 @@ func healthyAPI(controlPlanes []protocol.Peer, health map[string]v1beta1.Health)
 
 func (p *pass) health(_ context.Context, cluster *v1beta1.Cluster) (steps.Result, error) {
 	if report, found := p.Monitor.Latest(client.ObjectKeyFromObject(cluster), false); found && report.Err != nil {
-		return steps.Stop("Unreachable", "%v", report.Err), nil
+		return steps.Stop("Unreachable", "%v", report.Err), nil //nolint:nilerr // The error is what was observed, not a failure of the step.
 	}
 	var unwell []string
 	for _, member := range cluster.Status.Members {
