@@ -86,6 +86,12 @@ func TestLifeOfACluster(t *testing.T) {
 		r.Apply().Says("4/4 members ready")
 		r.AwaitReady(r.Kube(), 4)
 	})
+	chapter("the kubelet collects no pinned image", func(t *testing.T) { checkPinning(t, r, "n4") })
+	chapter("Services outlast a full sync of kube-proxy", func(*testing.T) {
+		// A new zone makes it write all its rules again.
+		r.Hosts[3].Labels[corev1.LabelTopologyZone], r.Hosts[2].Labels[corev1.LabelTopologyZone] = "d", "d"
+		r.Apply().Says("pod-network: done")
+	})
 	chapter("a removed worker is left clean", func(t *testing.T) {
 		r.Cluster.Spec.Pools[1].Hosts = []string{"n2", "n3"}
 		r.Start("apply", "-f", r.File()).Exits(2).Says("erases the host n4", "--yes")
@@ -162,7 +168,6 @@ func checkSettings(t *testing.T, r *rig.Rig) {
 	r.Sh("n1", `test -d /proc/$(pgrep -x etcd)/root/srv/snapshots && test ! -e /etc/shop/token`)
 	r.Sh("n1", `cd /var/lib/data; test -d etcd/member -a -d kubelet/pods -a -d containerd/io.containerd.content.v1.content -a ! -e ../etcd`)
 	equal(t, "the file from a Secret", r.Sh("n2", "stat -c %a /etc/shop/token; cat /etc/shop/token"), "600\n"+fileSecret)
-	equal(t, "the images that are not pinned", r.Sh("n2", `ctr -n k8s.io images list 2>/dev/null | tail -n +2 | grep -v io.cri-containerd.pinned=pinned || true`), "")
 	equal(t, "the control plane's keys and images on a worker", r.Sh("n2", `find /etc/kubernetes -name '*.key'; ctr -n k8s.io images list 2>/dev/null -q | grep -E 'apiserver|etcd' || true`), "")
 
 	tokens, err := kube.CoreV1().Secrets(metav1.NamespaceSystem).List(t.Context(), metav1.ListOptions{FieldSelector: "type=" + string(corev1.SecretTypeBootstrapToken)})
@@ -172,6 +177,24 @@ func checkSettings(t *testing.T, r *rig.Rig) {
 			t.Errorf("the join token %s is still good", token.Name)
 		}
 	}
+}
+
+// checkPinning has the kubelet collect all that it may, on a node where CoreDNS does not run.
+func checkPinning(t *testing.T, r *rig.Rig, host string) {
+	collect := func() string {
+		r.Sh(host, `journalctl --rotate --quiet; journalctl --vacuum-time 1ms --quiet; systemctl restart kubelet`)
+		r.Eventually("the kubelet has tried", func() error {
+			_, err := r.Host(host).Exec(t.Context(), "journalctl", "--unit", "kubelet", "--grep", "Image garbage collection failed")
+			return err
+		})
+		return r.Sh(host, "ctr -n k8s.io images list -q 2>/dev/null | grep -c coredns/coredns: || true")
+	}
+	r.Sh(host, `printf '%s\n' 'apiVersion: kubelet.config.k8s.io/v1beta1' 'kind: KubeletConfiguration' \
+		'imageGCHighThresholdPercent: 1' 'imageGCLowThresholdPercent: 0' 'imageMinimumGCAge: 1ns' > /etc/kubernetes/kubelet.conf.d/99-test.conf`)
+	equal(t, "the copies of CoreDNS while pinned", collect(), "1")
+	r.Sh(host, `for image in $(ctr -n k8s.io images list -q 2>/dev/null | grep coredns); do ctr -n k8s.io images label "$image" io.cri-containerd.pinned=; done`)
+	equal(t, "the copies of CoreDNS once unpinned", collect(), "0")
+	r.Sh(host, "rm /etc/kubernetes/kubelet.conf.d/99-test.conf")
 }
 
 func checkRecord(t *testing.T, r *rig.Rig) {

@@ -144,5 +144,10 @@ func (a assembly) image(name string) (image, error) {
 			return image{}, err
 		}
 	}
+	if name == "kube-proxy" {
+		// Without it nft lists protocols by number. At its next full sync kube-proxy would
+		// take every Service's entry for a stranger's, and delete it.
+		i.texts = map[string]string{"etc/protocols": "tcp 6 TCP\nudp 17 UDP\nsctp 132 SCTP\n"}
+	}
 	return i, nil
 }

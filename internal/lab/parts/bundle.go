@@ -20,7 +20,7 @@ import (
 const (
 	// layout stands for this package's code in the bundle's recipe. Raise it when the
 	// same parts should give another bundle.
-	layout     = "1"
+	layout     = "2"
 	bundleFile = "bundle.tar"
 	modulesDir = "hack/parts"
 )

@@ -26,6 +26,8 @@ const bindServiceCapability = "\x01\x00\x00\x02" + "\x00\x04\x00\x00" + "\x00\x0
 type image struct {
 	// files maps names in the image, without a leading slash, to local paths.
 	files map[string]string
+	// texts maps more names to their content.
+	texts map[string]string
 	// entrypoint is one of the files.
 	entrypoint string
 	user       string
@@ -76,7 +78,7 @@ func (i image) writeLayer(w io.Writer) error {
 
 func (i image) writeFiles(archive *tar.Writer) error {
 	dirs := map[string]int64{"tmp": 0o1777}
-	for name := range i.files {
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(i.files)), maps.Keys(i.texts)) {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			dirs[dir] = 0o755
 		}
@@ -88,6 +90,14 @@ func (i image) writeFiles(archive *tar.Writer) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(i.files)) {
 		if err := i.writeFile(archive, name); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(i.texts)) {
+		if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: int64(len(i.texts[name]))}); err != nil {
+			return err
+		}
+		if _, err := io.WriteString(archive, i.texts[name]); err != nil {
 			return err
 		}
 	}
