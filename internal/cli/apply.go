@@ -119,7 +119,7 @@ func (s *session) apply(ctx context.Context, set *manifest.Set, options applyOpt
 		return err
 	}
 	for _, preview := range previews {
-		if hosts := preview.hostsIn(plan.StageReset); len(hosts) > 0 {
+		if hosts := preview.Hosts(plan.StageReset); len(hosts) > 0 {
 			if err := s.confirm(ctx, options.yes, "This drains and erases %s of the cluster %s.", listed("host", hosts), preview.Cluster); err != nil {
 				return err
 			}

@@ -104,17 +104,6 @@ func (s *session) preview(ctx context.Context, set *manifest.Set, stored map[str
 	return previews, nil
 }
 
-func (p preview) hostsIn(name plan.StageName) (hosts []string) {
-	for _, stage := range p.Stages {
-		for _, task := range stage.Tasks {
-			if stage.Name == name {
-				hosts = append(hosts, task.Host)
-			}
-		}
-	}
-	return hosts
-}
-
 func (p preview) print(out io.Writer) {
 	if !p.Changes {
 		fmt.Fprintf(out, "cluster %s: nothing to change; apply would only check and verify\n", p.Cluster)

@@ -15,6 +15,7 @@ import (
 	"boatyard.io/boatyard/api/v1beta1"
 	"boatyard.io/boatyard/internal/cli/progress"
 	"boatyard.io/boatyard/internal/journal"
+	"boatyard.io/boatyard/internal/steps"
 )
 
 const pollEvery = 100 * time.Millisecond
@@ -145,7 +146,7 @@ func released(cluster *v1beta1.Cluster) bool {
 // retrying gives the error of a step that the engine will try again, or "".
 func retrying(conditions []metav1.Condition) string {
 	for _, condition := range conditions {
-		if condition.Reason == "Retrying" {
+		if condition.Reason == steps.ReasonRetrying {
 			return condition.Message
 		}
 	}

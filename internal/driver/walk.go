@@ -1,8 +1,10 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"boatyard.io/boatyard/internal/plan"
 )
@@ -20,9 +22,11 @@ type Workers struct {
 // unit is a task or an action, with what it waits for.
 type unit struct {
 	stage *plan.Stage
-	run   func(context.Context) error
-	after []*unit
-	state unitState
+	// position is the stage's in the plan.
+	position int
+	run      func(context.Context) error
+	after    []*unit
+	state    unitState
 }
 
 type unitState int
@@ -54,6 +58,8 @@ func Walk(ctx context.Context, p plan.Plan, workers Workers) error {
 	for _, u := range units {
 		left[u.stage.Name]++
 	}
+	// Later stages get free places first, or the first control plane would wait for every worker's turn.
+	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(b.position, a.position) })
 	for {
 		for _, u := range units {
 			if ctx.Err() != nil || active == maxParallel {
@@ -109,7 +115,7 @@ func unitsOf(p plan.Plan, workers Workers) []*unit {
 		stage := &p.Stages[i]
 		first := len(units)
 		add := func(serial bool, run func(context.Context) error) *unit {
-			u := &unit{stage: stage, run: run}
+			u := &unit{stage: stage, position: i, run: run}
 			if serial && len(units) > first {
 				u.after = append(u.after, units[len(units)-1])
 			}

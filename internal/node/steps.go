@@ -45,6 +45,7 @@ func resetAndLeave(ctx context.Context, h *host.Host, request *protocol.Request)
 	// A reset that fails halfway must not leave records of what it has already removed.
 	if marker := h.State.Installation; marker != nil && len(marker.Steps) > 0 {
 		marker.Steps = nil
+		kubeadm.Forget(h)
 		if err := h.Save(); err != nil {
 			// A reset is also the way to free a full disk.
 			h.Logf("%v", err)

@@ -43,6 +43,7 @@ func TestPlansConvergeSafely(t *testing.T) {
 			t.Fatalf("a run cannot be continued: %v", problems)
 		}
 		w.interleave(t, *accepted, p, -1)
+		w.release(*accepted)
 		if p, problems = w.plan(*accepted); len(problems) > 0 || !onlyReads(p) {
 			t.Fatalf("the second plan is %+v, %v", p, problems)
 		}

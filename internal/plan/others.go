@@ -36,7 +36,7 @@ func Verify(wish Wish) Plan {
 // A machine with no record is reset too: it may hold artifacts that were never installed.
 func Reset(clusterID string, seen Observation) Plan {
 	hosts := slices.DeleteFunc(slices.Sorted(maps.Keys(seen.Machines)), func(name string) bool {
-		return seen.Machines[name].Installation != nil && seen.ours(clusterID, name) == nil
+		return seen.foreign(clusterID, name)
 	})
 	p := Plan{Changes: len(hosts) > 0}
 	p.add(resetStage(hosts))

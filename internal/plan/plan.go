@@ -15,6 +15,19 @@ type Plan struct {
 	Revision string `json:"-"`
 }
 
+// Hosts lists those that have a task in a stage.
+func (p Plan) Hosts(name StageName) []string {
+	var hosts []string
+	for _, stage := range p.Stages {
+		for _, task := range stage.Tasks {
+			if stage.Name == name {
+				hosts = append(hosts, task.Host)
+			}
+		}
+	}
+	return hosts
+}
+
 // Stage is host steps or cluster actions, never both.
 //
 // A task starts when the stages in After are done, and so are its host's tasks in
@@ -69,6 +82,7 @@ type ActionName string
 // The actions.
 const (
 	Judge        ActionName = "judge"
+	ClearRecord  ActionName = "clear-record"
 	IssueToken   ActionName = "issue-token"
 	Addons       ActionName = "addons"
 	Drain        ActionName = "drain"

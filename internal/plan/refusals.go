@@ -37,18 +37,21 @@ func refusals(wish Wish, seen Observation) []v1beta1.Problem {
 			refuse(machine.Name, startOver, "its etcd was started with other members, and the members of a separate etcd cannot change")
 		}
 	}
+	if founder := founder(wish, seen); founder != "" {
+		for _, machine := range wish.Machines {
+			if recorded(seen.ours(id, machine.Name), protocol.Join) != "" {
+				refuse(founder, "bring back a control plane, or delete the cluster and install it again",
+					"it holds no control plane, yet %s has joined one; starting it would put an empty cluster in the old one's place", machine.Name)
+				break
+			}
+		}
+	}
 	for _, name := range leaving(wish, seen) {
 		if installation := seen.ours(id, name); started(installation) && holdsState(installation.Roles) != (stateRoles{}) {
 			refuse(name, "put it back in its pool", "it has the roles %v, and only workers can be removed from a cluster", installation.Roles)
 		}
 	}
 	return problems
-}
-
-// started reports whether a host has joined, or got far enough that etcd may count on it.
-func started(installation *v1beta1.Installation) bool {
-	_, tried := installation.Steps[string(protocol.EtcdMember)]
-	return tried || Joined(installation)
 }
 
 // stateRoles are the roles that cannot be given or taken by changing a label.

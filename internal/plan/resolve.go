@@ -20,7 +20,7 @@ func Resolve(wish Wish, seen Observation) Wish {
 		observed := seen.Machines[machine.Name]
 		machine.Address = cmp.Or(observed.NodeIP, machine.Address)
 		// A node keeps its first address, whatever has been put on the host since.
-		if installation := seen.ours(cluster.ID, machine.Name); Joined(installation) {
+		if installation := seen.ours(cluster.ID, machine.Name); started(installation) {
 			machine.Address = installation.NodeIP
 		}
 		peer := protocol.Peer{Name: machine.Name, Address: machine.Address}

@@ -19,20 +19,25 @@ func (w Wish) setUp(machine protocol.Machine) []protocol.Step {
 	proxy := cluster.Proxy
 	proxy.Nodes = nil
 
-	steps := []protocol.Step{
+	return []protocol.Step{
 		w.step(protocol.Claim, machine.Name, machine.Address, roles, protocol.Digest(foundation)),
 		w.step(protocol.Packages, foundation.ProxyMode),
 		w.step(protocol.System, foundation.PodCIDR, needs),
-		w.step(protocol.Firewall, foundation.PodCIDR, foundation.ServiceCIDR, roles, protocol.Digest(cluster.Components.APIServer.ExtraArgs)),
+		w.step(protocol.Firewall, foundation.PodCIDR, foundation.ServiceCIDR, cluster.FlannelBackend, roles, protocol.Digest(cluster.Components.APIServer.ExtraArgs)),
 		w.step(protocol.Programs, foundation.Version, needs),
 		w.step(protocol.Runtime, foundation.Version, foundation.DataDirs.Containerd, protocol.Digest(proxy), protocol.Digest(cluster.Registries)),
 		w.step(protocol.Images, foundation.Version, foundation.DataDirs.Containerd, needs),
 		w.step(protocol.Files, protocol.Digest(machine.Files)),
 	}
-	if machine.Roles.IsNode() && foundation.NodeEndpoint == protocol.LocalEndpoint {
-		steps = append(steps, once(protocol.Balancer))
+}
+
+// balancer is the step that tells a machine where to find the control planes, if it needs
+// one. Once the machine has joined, its balancer learns of changes by itself.
+func (w Wish) balancer(machine protocol.Machine) []protocol.Step {
+	if !machine.Roles.IsNode() || w.Cluster.Foundation.NodeEndpoint != protocol.LocalEndpoint {
+		return nil
 	}
-	return steps
+	return []protocol.Step{w.step(protocol.Balancer, protocol.Digest(w.Cluster.ControlPlanes))}
 }
 
 // configure is the step that follows a join, and any later change of settings.

@@ -48,6 +48,25 @@ func recorded(installation *v1beta1.Installation, step protocol.StepName) string
 	return installation.Steps[string(step)]
 }
 
+// tried reports whether a step has begun, finished or not.
+func tried(installation *v1beta1.Installation, step protocol.StepName) bool {
+	if installation == nil {
+		return false
+	}
+	_, found := installation.Steps[string(step)]
+	return found
+}
+
+// started reports whether a host has joined, or got far enough that etcd may count on it.
+func started(installation *v1beta1.Installation) bool {
+	return Joined(installation) || tried(installation, protocol.EtcdMember)
+}
+
+// foreign reports whether a machine is another cluster's.
+func (o Observation) foreign(clusterID, machine string) bool {
+	return o.Machines[machine].Installation != nil && o.ours(clusterID, machine) == nil
+}
+
 // ours gives a machine's record, unless it is another cluster's.
 func (o Observation) ours(clusterID, machine string) *v1beta1.Installation {
 	if installation := o.Machines[machine].Installation; installation != nil && installation.ClusterID == clusterID {

@@ -104,12 +104,23 @@ func (w *world) runUntil(t *testing.T, wish Wish, failing string) Plan {
 			if action.Name == Record {
 				w.Revision = p.Revision
 			}
+			if action.Name == ClearRecord {
+				w.Revision = ""
+			}
 		}
 	}
 	if failing != "" {
 		t.Fatalf("the plan has no %s", failing)
 	}
+	w.release(wish)
 	return p
+}
+
+// release lets go of the clean hosts that are not wished, as the controller does after a run that succeeded.
+func (w *world) release(wish Wish) {
+	maps.DeleteFunc(w.Machines, func(name string, observed Observed) bool {
+		return observed.Installation == nil && !slices.ContainsFunc(wish.Machines, func(m protocol.Machine) bool { return m.Name == name })
+	})
 }
 
 func (w *world) run(t *testing.T, wish Wish) Plan {

@@ -53,6 +53,8 @@ func (r *run) act(ctx context.Context, action plan.Action, log func(string)) err
 	}
 	cluster, machines := r.wish.Cluster, r.wish.Machines
 	switch action.Name {
+	case plan.ClearRecord:
+		return api.SetRevision(ctx, "")
 	case plan.IssueToken:
 		return api.IssueToken(ctx, r.token, tokenLife)
 	case plan.Addons:

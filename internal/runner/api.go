@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -100,7 +101,9 @@ func (r *run) connect(ctx context.Context, patience time.Duration) (api *workloa
 	candidates := r.running()
 	if len(candidates) == 0 {
 		// The cluster is being founded in this run.
-		candidates = r.wish.Cluster.ControlPlanes[:1]
+		candidates = slices.DeleteFunc(slices.Clone(r.wish.Cluster.ControlPlanes), func(peer protocol.Peer) bool {
+			return !slices.Contains(r.plan.Hosts(plan.StageInit), peer.Name)
+		})
 	}
 	for deadline := time.Now().Add(patience); r.cluster == nil; {
 		if r.cluster, err = r.firstToAnswer(ctx, r.keys, candidates); err == nil || time.Now().After(deadline) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"boatyard.io/boatyard/api/v1beta1"
@@ -181,7 +182,20 @@ func (r *run) load(ctx context.Context) (*fleet.Cluster, error) {
 		}
 	}
 	r.wish, r.source = cluster.Wish, object.Spec.Artifacts
-	return cluster, nil
+	return cluster, r.declare(ctx, cluster.Revision())
+}
+
+// declare puts in the Operation the revision that this run has read, if the wish changed
+// since the Operation was made. The owner's controller then judges the run by what it does.
+func (r *run) declare(ctx context.Context, revision string) error {
+	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		var stored v1beta1.Operation
+		if err := r.API.Get(ctx, client.ObjectKeyFromObject(r.operation), &stored); err != nil || stored.Spec.Revision == "" || stored.Spec.Revision == revision {
+			return err
+		}
+		stored.Spec.Revision = revision
+		return r.API.Update(ctx, &stored)
+	})
 }
 
 // inspect gathers facts, and resolves the wish with them.

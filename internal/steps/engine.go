@@ -23,6 +23,8 @@ const (
 	afterConflict = 20 * time.Millisecond
 	// maxMessage keeps a condition within the API's limit.
 	maxMessage = 16 << 10
+	// ReasonRetrying marks the condition of a step that returned an error.
+	ReasonRetrying = "Retrying"
 	// reasonNotReached marks the conditions after the one that did not continue.
 	reasonNotReached = "NotReached"
 )
@@ -90,7 +92,7 @@ func (e *Engine[T]) run(ctx context.Context, object T) (outcome Outcome, again t
 				continue
 			}
 			if result, err = step.Run(ctx, object); err != nil {
-				result = Wait("Retrying", "%v", err)
+				result = Wait(ReasonRetrying, "%v", err)
 			}
 			if result.status != metav1.ConditionTrue {
 				outcome = Outcome{Condition: step.Condition, Reason: result.reason, Stopped: result.Stopped()}

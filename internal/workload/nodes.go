@@ -101,6 +101,8 @@ func (c *Cluster) editNode(ctx context.Context, name string, edit func(*corev1.N
 }
 
 func applySettings(node *corev1.Node, machine protocol.Machine) error {
+	// A run may have begun to drain a node that is wished again.
+	uncordon(node)
 	stale := owned{Version: ownedVersion}
 	if text, found := node.Annotations[ownedAnnotation]; found {
 		if err := json.Unmarshal([]byte(text), &stale); err != nil {

@@ -182,9 +182,9 @@ func checkSettings(t *testing.T, r *rig.Rig) {
 // checkPinning has the kubelet collect all that it may, on a node where CoreDNS does not run.
 func checkPinning(t *testing.T, r *rig.Rig, host string) {
 	collect := func() string {
-		r.Sh(host, `journalctl --rotate --quiet; journalctl --vacuum-time 1ms --quiet; systemctl restart kubelet`)
+		start := r.Sh(host, "systemctl restart kubelet; systemctl show --property InvocationID --value kubelet")
 		r.Eventually("the kubelet has tried", func() error {
-			_, err := r.Host(host).Exec(t.Context(), "journalctl", "--unit", "kubelet", "--grep", "Image garbage collection failed")
+			_, err := r.Host(host).Exec(t.Context(), "journalctl", "_SYSTEMD_INVOCATION_ID="+start, "--grep", "Image garbage collection failed")
 			return err
 		})
 		return r.Sh(host, "ctr -n k8s.io images list -q 2>/dev/null | grep -c coredns/coredns: || true")

@@ -37,6 +37,20 @@ func TestProduction(t *testing.T) {
 		deploy(r, r.Kube(), "after-the-loss")
 		r.Start("verify", rig.Name).Exits(1).Says("host n1 (")
 	})
+	chapter("no etcd restarts while another is down", func(t *testing.T) {
+		long(t)
+		r.Must(r.Host("n1").PowerOn(t.Context()))
+		r.Run("verify", rig.Name)
+		r.Sh("n3", "mv /etc/kubernetes/manifests/etcd.yaml /root; while pgrep -x etcd; do sleep 0.2; done")
+		r.Cluster.Spec.Components.Etcd.ExtraArgs = []v1beta1.Arg{{Name: "snapshot-count", Value: "9000"}}
+		hasLine(t, r.Start("apply", "-f", r.File()).Exits(1), "host n1 (", "would cost the quorum", "n3")
+		r.Sh("n3", "mv /root/etcd.yaml /etc/kubernetes/manifests")
+		r.Run("verify", rig.Name)
+		r.Run("retry", rig.Name)
+		for _, host := range []string{"n1", "n2", "n3"} {
+			r.Sh(host, "pgrep -f -- '^etcd .*--snapshot-count=9000'")
+		}
+	})
 	chapter("it comes back from a reboot of every host", func(t *testing.T) {
 		for _, host := range r.Lab.Hosts {
 			r.Must(host.PowerOff(t.Context()))

@@ -62,10 +62,13 @@ func (p *pass) checkHosts(ctx context.Context, cluster *v1beta1.Cluster) (result
 		return result, err
 	}
 	if p.operation.Status.Finished {
+		answer(cluster)
+	}
+	// A host that is clean keeps its claim until a run has also deleted its node.
+	if p.operation.Status.Succeeded {
 		if _, err := p.releaseClean(ctx, cluster, p.cluster.Leaving()); err != nil {
 			return result, err
 		}
-		answer(cluster)
 	}
 	return p.show(checked, steps.Continue("Passed", "every host passed the check")), nil
 }

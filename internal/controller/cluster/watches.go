@@ -46,5 +46,5 @@ func (r *Reconciler) SetUp(manager ctrl.Manager) error {
 // movedOn lets through the changes of an Operation that a Cluster's conditions show.
 func movedOn(change event.UpdateEvent) bool {
 	before, after := change.ObjectOld.(*v1beta1.Operation), change.ObjectNew.(*v1beta1.Operation)
-	return before.Status.Finished != after.Status.Finished || reached(before) != reached(after)
+	return before.Generation != after.Generation || before.Status.Finished != after.Status.Finished || reached(before) != reached(after)
 }

@@ -5,6 +5,7 @@ package kubeadm
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 
 	"boatyard.io/boatyard/api/v1beta1"
@@ -26,13 +27,21 @@ func Configure(ctx context.Context, h *host.Host, r *protocol.Request) error {
 	if err != nil || h.State.Notes[podsNote] == digest {
 		return err
 	}
+	if r.Machine.Roles.Has(v1beta1.RoleEtcd) && h.State.Notes[etcdNote] != etcdInput(r) {
+		if err := guardQuorum(ctx, h, r); err != nil {
+			return err
+		}
+		if err := h.Note(etcdNote, ""); err != nil {
+			return err
+		}
+	}
 	if err := h.Note(podsNote, ""); err != nil {
 		return err
 	}
 	controlPlane := r.Machine.Roles.Has(v1beta1.RoleControlPlane)
 	if controlPlane && h.State.Notes[namesNote] != protocol.Digest(r.Cluster.CertificateNames) {
 		// The API server picks up its new certificate as it runs.
-		if err := remove(h, pkiDir+"/apiserver.*"); err != nil {
+		if err := errors.Join(h.Note(namesNote, ""), remove(h, pkiDir+"/apiserver.*")); err != nil {
 			return err
 		}
 		if err := initPhase(ctx, h, "certs", "apiserver"); err != nil {

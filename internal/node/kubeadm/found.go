@@ -68,10 +68,10 @@ func beginFounding(ctx context.Context, h *host.Host, r *protocol.Request) (stri
 	if !r.Machine.Roles.IsNode() {
 		founding += protocol.Digest(r.Cluster.EtcdMembers)
 	}
-	if err := abandonFounding(ctx, h, r, founding); err != nil {
+	if err := abandonFounding(ctx, h, founding); err != nil {
 		return "", err
 	}
-	if err := h.Note(foundingNote, founding); err != nil {
+	if err := errors.Join(h.Note(foundingDirNote, r.Cluster.Foundation.DataDirs.Etcd), h.Note(foundingNote, founding)); err != nil {
 		return "", err
 	}
 	return writeConfig(ctx, h, r)
@@ -80,7 +80,7 @@ func beginFounding(ctx context.Context, h *host.Host, r *protocol.Request) (stri
 // abandonFounding clears away an unfinished attempt to found any cluster but keep. That
 // loses nothing: the planner lets no one use a cluster before its founding is recorded,
 // and never again plans a step that gets here.
-func abandonFounding(ctx context.Context, h *host.Host, r *protocol.Request, keep string) error {
+func abandonFounding(ctx context.Context, h *host.Host, keep string) error {
 	if was := h.State.Notes[foundingNote]; was == "" || was == keep {
 		return nil
 	}
@@ -88,7 +88,7 @@ func abandonFounding(ctx context.Context, h *host.Host, r *protocol.Request, kee
 	if err := reset.Pods(ctx, h); err != nil {
 		return err
 	}
-	if err := os.RemoveAll(h.Path(filepath.Join(r.Cluster.Foundation.DataDirs.Etcd, "member"))); err != nil {
+	if err := os.RemoveAll(h.Path(filepath.Join(h.State.Notes[foundingDirNote], "member"))); err != nil {
 		return err
 	}
 	if err := remove(h, manifestDir+"/*", pkiDir, kubernetesDir+"/*.conf", "/var/lib/kubelet/pki"); err != nil {
@@ -99,5 +99,5 @@ func abandonFounding(ctx context.Context, h *host.Host, r *protocol.Request, kee
 
 // notePods records what the static pods now run with.
 func notePods(h *host.Host, r *protocol.Request, digest string) error {
-	return errors.Join(h.Note(namesNote, protocol.Digest(r.Cluster.CertificateNames)), h.Note(podsNote, digest))
+	return errors.Join(h.Note(namesNote, protocol.Digest(r.Cluster.CertificateNames)), h.Note(etcdNote, etcdInput(r)), h.Note(podsNote, digest))
 }

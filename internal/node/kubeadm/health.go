@@ -33,12 +33,12 @@ var healthClient = &http.Client{
 	Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
 }
 
-func checkHealth(ctx context.Context, url string) error {
+func checkHealth(ctx context.Context, client *http.Client, url string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return err
 	}
-	response, err := healthClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func checkHealth(ctx context.Context, url string) error {
 func awaitHealthy(ctx context.Context, name, url string, timeout time.Duration) error {
 	var last error
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(context.Context) (bool, error) {
-		last = checkHealth(ctx, url)
+		last = checkHealth(ctx, healthClient, url)
 		return last == nil, nil
 	})
 	if err != nil {

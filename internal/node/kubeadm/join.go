@@ -18,7 +18,7 @@ import (
 // Join makes the host a node. A future control plane joins like any worker, so all
 // can do so at once, and its kubelet uses the balancer like theirs.
 func Join(ctx context.Context, h *host.Host, r *protocol.Request) error {
-	if err := abandonFounding(ctx, h, r, ""); err != nil {
+	if err := abandonFounding(ctx, h, ""); err != nil {
 		return err
 	}
 	if err := writeKeys(h, r); err != nil {
@@ -49,9 +49,13 @@ func EtcdMember(ctx context.Context, h *host.Host, r *protocol.Request) error {
 	if _, err := beginControlPlane(ctx, h, r); err != nil {
 		return err
 	}
-	return watchForCrashes(ctx, h, r, func(ctx context.Context) error {
+	err := watchForCrashes(ctx, h, r, func(ctx context.Context) error {
 		return join(ctx, h, r, true, prepareCerts, prepareKubeconfigs, []string{"phase", "etcd-join"})
 	})
+	if err != nil {
+		return err
+	}
+	return h.Note(etcdNote, etcdInput(r))
 }
 
 // ControlPlane starts the API server, the controller manager and the scheduler on a node.

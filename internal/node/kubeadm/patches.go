@@ -9,9 +9,9 @@ import (
 	"boatyard.io/boatyard/internal/node/protocol"
 )
 
-// corednsPatch probes CoreDNS each second instead of each ten, with the same patience in
+// corednsProbe probes CoreDNS each second instead of each ten, with the same patience in
 // all. Otherwise a first probe that comes a moment early leaves DNS unready for ten seconds.
-const corednsPatch = `spec:
+const corednsProbe = `spec:
   template:
     spec:
       containers:
@@ -20,6 +20,24 @@ const corednsPatch = `spec:
           periodSeconds: 1
           failureThreshold: 30
 `
+
+// corednsApart continues corednsProbe. kubeadm only prefers to keep the replicas apart, so
+// both land on the first node that is Ready, and DNS would go down with that one host.
+const corednsApart = `      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+          - topologyKey: kubernetes.io/hostname
+            labelSelector:
+              matchLabels:
+                k8s-app: kube-dns
+`
+
+func corednsPatch(cluster protocol.Cluster) []byte {
+	if len(cluster.ControlPlanes) > 1 {
+		return []byte(corednsProbe + corednsApart)
+	}
+	return []byte(corednsProbe)
+}
 
 // filesAnnotation makes a static pod restart when a file that it reads changes.
 const filesAnnotation = "boatyard.io/files"

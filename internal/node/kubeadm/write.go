@@ -23,15 +23,19 @@ func render(r *protocol.Request, tags imageTags) map[string][]byte {
 		configFile: bytes.Join([][]byte{toYAML(initConfig(r)), toYAML(clusterConfig(r, tags)), toYAML(kubeProxyConfig(r.Cluster))}, []byte("---\n")),
 	}
 	for _, pod := range staticPods(r) {
-		files[patchDir+"/"+string(pod.name)+".yaml"] = toYAML(pod.patch(r.Machine.Files, r.Credentials.PKI["sa.key"]+r.Credentials.PKI["etcd/ca.key"]))
+		files[patchDir+"/"+string(pod.name)+".yaml"] = toYAML(pod.patch(r.Machine.Files, patchSalt(r)))
 	}
 	if r.Machine.Roles.Has(v1beta1.RoleControlPlane) {
-		files[patchDir+"/corednsdeployment.yaml"] = []byte(corednsPatch)
+		files[patchDir+"/corednsdeployment.yaml"] = corednsPatch(r.Cluster)
 		if r.Cluster.PackPods {
 			files[schedulerFile] = []byte(packingScheduler)
 		}
 	}
 	return files
+}
+
+func patchSalt(r *protocol.Request) string {
+	return r.Credentials.PKI["sa.key"] + r.Credentials.PKI["etcd/ca.key"]
 }
 
 // writeConfig puts the keys and kubeadm's files in place, and returns a digest of the latter.

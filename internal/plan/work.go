@@ -1,0 +1,133 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/protocol"
+)
+
+// work is what is left to do, by stage.
+type work struct {
+	prepare, etcd, init, reconfigure, join, joinEtcd, controlPlanes []Task
+	drain                                                           []Action
+	// leaving are the machines that are no longer wished, and reset those of them that hold something.
+	leaving, reset []string
+}
+
+func divide(wish Wish, seen Observation) work {
+	var w work
+	founder := founder(wish, seen)
+	for _, machine := range byUrgency(wish, seen) {
+		installation := seen.ours(wish.Cluster.ID, machine.Name)
+		plan := func(tasks *[]Task, steps ...protocol.Step) {
+			*tasks = withPending(*tasks, machine.Name, installation, steps)
+		}
+		configure := wish.configure(machine)
+		if Joined(installation) {
+			plan(&w.reconfigure, append(wish.setUp(machine), configure)...)
+			continue
+		}
+		plan(&w.prepare, append(wish.setUp(machine), wish.balancer(machine)...)...)
+		switch {
+		case !machine.Roles.IsNode():
+			plan(&w.etcd, wish.etcd(), configure)
+		case !machine.Roles.Has(v1beta1.RoleControlPlane):
+			plan(&w.join, once(protocol.Join), configure)
+		case machine.Name == founder:
+			plan(&w.init, once(protocol.Init), configure)
+		default:
+			plan(&w.join, once(protocol.Join))
+			if machine.Roles.Has(v1beta1.RoleEtcd) {
+				plan(&w.joinEtcd, once(protocol.EtcdMember))
+			}
+			plan(&w.controlPlanes, once(protocol.ControlPlane), configure)
+		}
+	}
+	w.leaving = leaving(wish, seen)
+	for _, name := range w.leaving {
+		if seen.ours(wish.Cluster.ID, name) != nil {
+			w.drain, w.reset = append(w.drain, Action{Name: Drain, Node: name}), append(w.reset, name)
+		}
+	}
+	return w
+}
+
+// founder names the control plane that starts the cluster, or gives "" if one runs. A host
+// that has tried goes on with it: its API server may be up, where nodes would find it.
+func founder(wish Wish, seen Observation) string {
+	candidates := wish.Cluster.ControlPlanes
+	if len(candidates) == 0 || len(wish.Running(seen)) > 0 {
+		return ""
+	}
+	return candidates[max(0, slices.IndexFunc(candidates, func(peer protocol.Peer) bool {
+		return tried(seen.ours(wish.Cluster.ID, peer.Name), protocol.Init)
+	}))].Name
+}
+
+func (w work) none() bool {
+	return len(slices.Concat(w.prepare, w.etcd, w.init, w.reconfigure, w.join, w.joinEtcd, w.controlPlanes)) == 0 && len(w.leaving) == 0
+}
+
+func (w work) addons(seen Observation) []Action {
+	var actions []Action
+	// If this run is cut short and the wish goes back to the recorded one, the next must still see work.
+	if seen.Revision != "" {
+		actions = append(actions, Action{Name: ClearRecord})
+	}
+	if len(w.join)+len(w.controlPlanes) > 0 {
+		actions = append(actions, Action{Name: IssueToken})
+	}
+	return append(actions, Action{Name: Addons})
+}
+
+func (w work) nodes() []Action {
+	var actions []Action
+	// After the reset, since a running kubelet would register its node again.
+	for _, name := range w.leaving {
+		actions = append(actions, Action{Name: DeleteNode, Node: name})
+	}
+	return append(actions, Action{Name: LabelNodes}, Action{Name: RevokeTokens})
+}
+
+// withPending appends a task with those steps that the host has not done with the same input.
+func withPending(tasks []Task, host string, installation *v1beta1.Installation, steps []protocol.Step) []Task {
+	task := Task{Host: host, Steps: slices.DeleteFunc(steps, func(step protocol.Step) bool {
+		return recorded(installation, step.Name) == step.Revision
+	})}
+	if len(task.Steps) == 0 {
+		return tasks
+	}
+	if task.Has(protocol.Packages, protocol.Programs, protocol.Images) {
+		task.Steps = slices.Insert(task.Steps, 0, protocol.Step{Name: Upload})
+	}
+	return append(tasks, task)
+}
+
+// byUrgency puts first the machines that others wait for: etcd, then control planes. Among
+// them, one that failed halfway goes first, so that no other is restarted while it is down.
+func byUrgency(wish Wish, seen Observation) []protocol.Machine {
+	rank := func(machine protocol.Machine) int {
+		installation := seen.ours(wish.Cluster.ID, machine.Name)
+		halfway := slices.ContainsFunc([]protocol.StepName{protocol.Init, protocol.EtcdMember, protocol.Runtime, protocol.Configure}, func(step protocol.StepName) bool {
+			return tried(installation, step) && recorded(installation, step) == ""
+		})
+		etcd, controlPlane := !machine.Roles.IsNode(), machine.Roles.Has(v1beta1.RoleControlPlane)
+		return slices.Index([]bool{etcd && halfway, etcd, controlPlane && halfway, controlPlane, halfway, true}, true)
+	}
+	return slices.SortedStableFunc(slices.Values(wish.Machines), func(a, b protocol.Machine) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+// leaving lists the observed machines that are no longer wished, and are not another cluster's.
+// One with no record counts too: a run may have reset it and not yet deleted its node.
+func leaving(wish Wish, seen Observation) []string {
+	wished := map[string]bool{}
+	for _, machine := range wish.Machines {
+		wished[machine.Name] = true
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(seen.Machines)), func(name string) bool {
+		return wished[name] || seen.foreign(wish.Cluster.ID, name)
+	})
+}
