@@ -124,6 +124,9 @@ func unitsOf(p plan.Plan, workers Workers) []*unit {
 		}
 		for _, task := range stage.Tasks {
 			u := add(stage.Serial, func(ctx context.Context) error { return workers.Task(ctx, stage.Name, task) })
+			if len(units)-first > stage.Lead {
+				u.after = append(u.after, units[first:first+stage.Lead]...)
+			}
 			if earlier := lastOnHost[task.Host]; earlier != nil {
 				u.after = append(u.after, earlier)
 			}

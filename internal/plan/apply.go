@@ -15,6 +15,7 @@ func Apply(wish Wish, seen Observation) (Plan, []v1beta1.Problem) {
 		return p, nil
 	}
 
+	p.add(work.artifacts())
 	p.add(Stage{Name: StagePrepare, Description: "install containerd, Kubernetes' programs and images", Tasks: work.prepare})
 	p.add(Stage{Name: StageEtcd, Description: "start etcd on its own hosts", Tasks: work.etcd}, StagePrepare)
 	p.add(Stage{Name: StageInit, Description: "start the first control plane", Tasks: work.init}, StagePrepare)

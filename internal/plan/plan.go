@@ -28,6 +28,13 @@ func (p Plan) Hosts(name StageName) []string {
 	return hosts
 }
 
+// Has reports whether a host has one of the steps, in any stage.
+func (p Plan) Has(host string, names ...protocol.StepName) bool {
+	return slices.ContainsFunc(p.Stages, func(stage Stage) bool {
+		return slices.ContainsFunc(stage.Tasks, func(task Task) bool { return task.Host == host && task.Has(names...) })
+	})
+}
+
 // Stage is host steps or cluster actions, never both.
 //
 // A task starts when the stages in After are done, and so are its host's tasks in
@@ -38,7 +45,9 @@ type Stage struct {
 	Description string      `json:"description"`
 	After       []StageName `json:"after,omitempty"`
 	// Serial makes the tasks run one at a time, and stop at the first failure.
-	Serial  bool     `json:"serial,omitempty"`
+	Serial bool `json:"serial,omitempty"`
+	// Lead is how many tasks, from the first, must finish before the others start.
+	Lead    int      `json:"lead,omitempty"`
 	Tasks   []Task   `json:"tasks,omitempty"`
 	Actions []Action `json:"actions,omitempty"`
 }
@@ -81,17 +90,18 @@ type ActionName string
 
 // The actions.
 const (
-	Judge        ActionName = "judge"
-	ClearRecord  ActionName = "clear-record"
-	IssueToken   ActionName = "issue-token"
-	Addons       ActionName = "addons"
-	Drain        ActionName = "drain"
-	DeleteNode   ActionName = "delete-node"
-	LabelNodes   ActionName = "label-nodes"
-	RevokeTokens ActionName = "revoke-tokens"
-	WaitNodes    ActionName = "nodes-ready"
-	ProbeNetwork ActionName = "pod-network"
-	Record       ActionName = "record"
+	Judge           ActionName = "judge"
+	ClearRecord     ActionName = "clear-record"
+	IssueToken      ActionName = "issue-token"
+	Addons          ActionName = "addons"
+	WaitControllers ActionName = "controllers-ready"
+	Drain           ActionName = "drain"
+	DeleteNode      ActionName = "delete-node"
+	LabelNodes      ActionName = "label-nodes"
+	RevokeTokens    ActionName = "revoke-tokens"
+	WaitNodes       ActionName = "nodes-ready"
+	ProbeNetwork    ActionName = "pod-network"
+	Record          ActionName = "record"
 )
 
 // StageName names a stage.
@@ -101,6 +111,7 @@ type StageName string
 const (
 	StageInspect       StageName = "inspect"
 	StageCheck         StageName = "check"
+	StageArtifacts     StageName = "artifacts"
 	StagePrepare       StageName = "prepare"
 	StageEtcd          StageName = "etcd"
 	StageInit          StageName = "init"
@@ -117,12 +128,13 @@ const (
 )
 
 // add appends a stage unless it is empty. It waits for every earlier stage but those in beside.
+// No stage waits for the artifacts: each host that needs some waits for its own.
 func (p *Plan) add(stage Stage, beside ...StageName) {
 	if stage.Size() == 0 {
 		return
 	}
 	for _, earlier := range p.Stages {
-		if !slices.Contains(beside, earlier.Name) {
+		if earlier.Name != StageArtifacts && !slices.Contains(beside, earlier.Name) {
 			stage.After = append(stage.After, earlier.Name)
 		}
 	}

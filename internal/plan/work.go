@@ -71,16 +71,32 @@ func (w work) none() bool {
 	return len(slices.Concat(w.prepare, w.etcd, w.init, w.reconfigure, w.join, w.joinEtcd, w.controlPlanes)) == 0 && len(w.leaving) == 0
 }
 
+// artifacts gives the manager's link first to the hosts that found the cluster. The others
+// catch up while it starts, which they would have to wait for anyway.
+func (w work) artifacts() Stage {
+	var founding, others []string
+	for _, task := range slices.Concat(w.prepare, w.reconfigure) {
+		switch {
+		case !task.Has(protocol.Packages, protocol.Programs, protocol.Images):
+		case slices.ContainsFunc(slices.Concat(w.etcd, w.init), func(first Task) bool { return first.Host == task.Host }):
+			founding = append(founding, task.Host)
+		default:
+			others = append(others, task.Host)
+		}
+	}
+	return Stage{Name: StageArtifacts, Description: "send each host what its roles need", Tasks: onEach(append(founding, others...), Upload), Lead: len(founding)}
+}
+
 func (w work) addons(seen Observation) []Action {
 	var actions []Action
 	// If this run is cut short and the wish goes back to the recorded one, the next must still see work.
 	if seen.Revision != "" {
 		actions = append(actions, Action{Name: ClearRecord})
 	}
-	if len(w.join)+len(w.controlPlanes) > 0 {
-		actions = append(actions, Action{Name: IssueToken})
+	if len(w.join)+len(w.controlPlanes) == 0 {
+		return append(actions, Action{Name: Addons})
 	}
-	return append(actions, Action{Name: Addons})
+	return append(actions, Action{Name: IssueToken}, Action{Name: Addons}, Action{Name: WaitControllers})
 }
 
 func (w work) nodes() []Action {
@@ -99,9 +115,6 @@ func withPending(tasks []Task, host string, installation *v1beta1.Installation, 
 	})}
 	if len(task.Steps) == 0 {
 		return tasks
-	}
-	if task.Has(protocol.Packages, protocol.Programs, protocol.Images) {
-		task.Steps = slices.Insert(task.Steps, 0, protocol.Step{Name: Upload})
 	}
 	return append(tasks, task)
 }

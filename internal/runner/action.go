@@ -59,6 +59,8 @@ func (r *run) act(ctx context.Context, action plan.Action, log func(string)) err
 		return api.IssueToken(ctx, r.token, tokenLife)
 	case plan.Addons:
 		return api.EnsureAddons(ctx, cluster, log)
+	case plan.WaitControllers:
+		return api.WaitControllers(ctx)
 	case plan.Drain:
 		return api.Drain(ctx, action.Node, log)
 	case plan.DeleteNode:

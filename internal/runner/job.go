@@ -57,7 +57,7 @@ func (r *run) job(task plan.Task) (job driver.Job, err error) {
 	facts := r.facts[task.Host]
 	job.Open = r.artifacts.Blob
 	job.Uploads = slices.DeleteFunc(slices.Clone(job.Request.Artifacts), func(artifact protocol.Artifact) bool {
-		return !task.Has(consumers[artifact.Kind]) || slices.Contains(facts.Blobs, artifact.SHA256)
+		return !task.Has(plan.Upload) || !r.plan.Has(task.Host, consumers[artifact.Kind]) || slices.Contains(facts.Blobs, artifact.SHA256)
 	})
 	return job, nil
 }

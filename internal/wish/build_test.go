@@ -88,7 +88,8 @@ pools:
 `)
 	equal(t, v1beta1.ComponentSettings{
 		ExtraArgs: []v1beta1.Arg{
-			{Name: "node-monitor-period", Value: "10s"}, {Name: "node-monitor-grace-period", Value: "50s"}, {Name: "terminated-pod-gc-threshold", Value: "2"},
+			{Name: "node-monitor-period", Value: "10s"}, {Name: "node-monitor-grace-period", Value: "50s"},
+			{Name: "kube-api-qps", Value: "100"}, {Name: "kube-api-burst", Value: "200"}, {Name: "terminated-pod-gc-threshold", Value: "2"},
 		},
 		ExtraVolumes: []v1beta1.Volume{{Name: "v", HostPath: "/srv/v", MountPath: "/srv/v"}},
 	}, got.Cluster.Components.ControllerManager)

@@ -92,7 +92,7 @@ func timeBoatyard(b *testing.B, s shape, into *samples) {
 	server := "https://" + r.Host("n1").Address.String() + ":6443"
 	r.AwaitReady(r.KubeFrom(r.Sh("n1", "cat /etc/kubernetes/admin.conf"), server), s.hosts())
 	// Nodes can be Ready before the further control planes run, and the script waits for those.
-	apply.Await("nodes-ready: started")
+	apply.Await("revoke-tokens: done")
 	record(b, &into.ready, time.Since(started).Seconds(), "s-to-ready")
 	record(b, &into.verified, apply.Exits(0).Took.Seconds(), "s-to-verified")
 	record(b, &into.peakMiB, apply.PeakMiB(), "peak-MiB")

@@ -62,7 +62,7 @@ func TestKilledInEveryStage(t *testing.T) {
 	release := holdLock(r, "n4")
 	killIn(r, "inspect", "n4 inspect/authorize | waiting")
 	release()
-	killIn(r, "prepare", "n1 prepare/upload: started")
+	killIn(r, "artifacts", "n1 artifacts/upload: started")
 	killIn(r, "prepare", "n1 prepare/images: started")
 	killIn(r, "init", "[kubelet-start] Starting the kubelet")
 

@@ -1,4 +1,5 @@
-# Every built-in template declares these. Each default but the Services' range is the component's own.
+# Every built-in template declares these. Each default is the component's own, but for
+# the Services' range and the controller manager's request rate.
 - name: service-cluster-ip-range
   component: kube-apiserver
   type: cidr
@@ -58,6 +59,20 @@
   minimum: 15s
   maximum: 1h
   description: How long a node may be silent before it counts as unhealthy.
+- name: kube-api-qps
+  component: kube-controller-manager
+  type: integer
+  default: "100"
+  minimum: "5"
+  maximum: "10000"
+  description: Requests a second that each controller may send. At Kubernetes' own 20, a start or a failover takes seconds longer.
+- name: kube-api-burst
+  component: kube-controller-manager
+  type: integer
+  default: "200"
+  minimum: "5"
+  maximum: "10000"
+  description: Requests that each controller may send at once, beyond kube-api-qps.
 - name: terminated-pod-gc-threshold
   component: kube-controller-manager
   type: integer
