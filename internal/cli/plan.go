@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"boatyard.io/boatyard/api/v1beta1"
 	"boatyard.io/boatyard/internal/apiserver"
 	"boatyard.io/boatyard/internal/fault"
 	"boatyard.io/boatyard/internal/fleet"
@@ -94,6 +95,10 @@ func (s *session) preview(ctx context.Context, set *manifest.Set, stored map[str
 		cluster, err := fleet.Assemble(snapshot.Cluster(wished.Name), snapshot, keys)
 		if err != nil {
 			return nil, badInput{err}
+		}
+		for _, seat := range cluster.Seats {
+			// The next cluster of the set cannot have these hosts too.
+			seat.Host.Spec.Claim = &v1beta1.Claim{Reference: v1beta1.ClusterReference(wished.Name), Pool: seat.Pool}
 		}
 		next, refusals := cluster.Preview()
 		if len(refusals) > 0 {

@@ -19,8 +19,9 @@ import (
 const missedKeepalives = 3
 
 var (
-	errClosed       = errors.New("the SSH connection is closed")
-	errNoForwarding = errors.New("its sshd forbids forwarding")
+	errClosed = errors.New("the SSH connection is closed")
+	// ErrNoForwarding says that a host opens no tunnels.
+	ErrNoForwarding = errors.New("its sshd forbids forwarding")
 	errLost         = fault.New("the SSH connection was lost").WithFix("check that it is up and that the network to it is stable")
 )
 
@@ -146,7 +147,7 @@ func (c *Conn) DialContext(ctx context.Context, network, address string) (net.Co
 		return nil, context.Cause(c.life)
 	}
 	if rejected, ok := errors.AsType[*ssh.OpenChannelError](err); ok && rejected.Reason == ssh.Prohibited {
-		return nil, fault.New("%w to %s", errNoForwarding, address).
+		return nil, fault.New("%w to %s", ErrNoForwarding, address).
 			WithFix("allow it for user %s: see AllowTcpForwarding, DisableForwarding and PermitOpen in sshd_config, and the key's options in authorized_keys", c.endpoint.user())
 	}
 	return nil, fmt.Errorf("connect to %s through SSH: %w", address, err)

@@ -113,7 +113,7 @@ func (l *login) connect(ctx context.Context) (net.Conn, error) {
 	switch {
 	case err == nil:
 		return socket, nil
-	case errors.Is(err, errNoForwarding) || !l.via.Alive():
+	case errors.Is(err, ErrNoForwarding) || !l.via.Alive():
 		return nil, ofBastion(l.via.endpoint, err)
 	default:
 		return nil, l.unreachable(err, " from the bastion")

@@ -173,7 +173,7 @@ func (j *job) feed(p *process, stdin io.Reader) {
 			break
 		}
 		if err != nil {
-			j.abort(fmt.Errorf("read the command's input: %w", err))
+			j.abort(err)
 			return
 		}
 	}

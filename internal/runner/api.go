@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/crypto/ssh"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"boatyard.io/boatyard/api/v1beta1"
@@ -21,6 +20,7 @@ import (
 	"boatyard.io/boatyard/internal/node/protocol"
 	"boatyard.io/boatyard/internal/pki"
 	"boatyard.io/boatyard/internal/plan"
+	"boatyard.io/boatyard/internal/remote"
 	"boatyard.io/boatyard/internal/workload"
 )
 
@@ -140,7 +140,7 @@ func (a *access) through(ctx context.Context, keys *pki.Set, peer protocol.Peer)
 	config.Proxy = func(*http.Request) (*url.URL, error) { return nil, nil }
 	config.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := a.driver.Tunnel(ctx, peer.Name, address)
-		if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok && refusal.Reason == ssh.Prohibited {
+		if errors.Is(err, remote.ErrNoForwarding) {
 			return (&net.Dialer{Timeout: pingTimeout}).DialContext(ctx, network, address)
 		}
 		return conn, err

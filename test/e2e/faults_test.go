@@ -61,7 +61,8 @@ func TestFaultsAreNamedAndRetried(t *testing.T) {
 		r.Start("apply", "-f", r.File()).Exits(1).Says("boatyard hosts trust n2")
 		r.Run("hosts", "trust", "n2", "--yes").Says(fingerprint)
 	})
-	chapter("retry finishes", func(*testing.T) {
+	chapter("retry finishes, though sshd forbids the tunnel to the API", func(*testing.T) {
+		r.Sh("n1", "echo AllowTcpForwarding no > /etc/ssh/sshd_config.d/strict.conf; systemctl restart ssh")
 		r.Run("retry", rig.Name).Says("cluster shop is verified", "3/3 members ready")
 	})
 	chapter("verify finds a stopped service", func(t *testing.T) {

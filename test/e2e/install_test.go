@@ -86,12 +86,12 @@ func TestLifeOfACluster(t *testing.T) {
 		r.Apply().Says("4/4 members ready")
 		r.AwaitReady(r.Kube(), 4)
 	})
-	chapter("the kubelet collects no pinned image", func(t *testing.T) { checkPinning(t, r, "n4") })
 	chapter("Services outlast a full sync of kube-proxy", func(*testing.T) {
 		// A new zone makes it write all its rules again.
 		r.Hosts[3].Labels[corev1.LabelTopologyZone], r.Hosts[2].Labels[corev1.LabelTopologyZone] = "d", "d"
 		r.Apply().Says("pod-network: done")
 	})
+	chapter("the kubelet collects no pinned image", func(t *testing.T) { checkPinning(t, r, "n4") })
 	chapter("a removed worker is left clean", func(t *testing.T) {
 		r.Cluster.Spec.Pools[1].Hosts = []string{"n2", "n3"}
 		r.Start("apply", "-f", r.File()).Exits(2).Says("erases the host n4", "--yes")
@@ -179,18 +179,19 @@ func checkSettings(t *testing.T, r *rig.Rig) {
 	}
 }
 
-// checkPinning has the kubelet collect all that it may, on a node where CoreDNS does not run.
+// checkPinning has the kubelet think its disk full, on a node where CoreDNS does not run.
+// It deletes every image that it may before it turns to evicting pods.
 func checkPinning(t *testing.T, r *rig.Rig, host string) {
 	collect := func() string {
 		start := r.Sh(host, "systemctl restart kubelet; systemctl show --property InvocationID --value kubelet")
 		r.Eventually("the kubelet has tried", func() error {
-			_, err := r.Host(host).Exec(t.Context(), "journalctl", "_SYSTEMD_INVOCATION_ID="+start, "--grep", "Image garbage collection failed")
+			_, err := r.Host(host).Exec(t.Context(), "journalctl", "_SYSTEMD_INVOCATION_ID="+start, "--grep", "must evict pod")
 			return err
 		})
 		return r.Sh(host, "ctr -n k8s.io images list -q 2>/dev/null | grep -c coredns/coredns: || true")
 	}
 	r.Sh(host, `printf '%s\n' 'apiVersion: kubelet.config.k8s.io/v1beta1' 'kind: KubeletConfiguration' \
-		'imageGCHighThresholdPercent: 1' 'imageGCLowThresholdPercent: 0' 'imageMinimumGCAge: 1ns' > /etc/kubernetes/kubelet.conf.d/99-test.conf`)
+		'evictionHard: {nodefs.available: 99%}' 'imageMinimumGCAge: 1ns' > /etc/kubernetes/kubelet.conf.d/99-test.conf`)
 	equal(t, "the copies of CoreDNS while pinned", collect(), "1")
 	r.Sh(host, `for image in $(ctr -n k8s.io images list -q 2>/dev/null | grep coredns); do ctr -n k8s.io images label "$image" io.cri-containerd.pinned=; done`)
 	equal(t, "the copies of CoreDNS once unpinned", collect(), "0")

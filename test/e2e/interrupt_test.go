@@ -91,12 +91,13 @@ func TestKilledInEveryStage(t *testing.T) {
 func TestPowerCutsInKubeadm(t *testing.T) {
 	long(t)
 	r := rig.New(t, 4)
-	r.Shape("production", "n1 n2 n3", "n4")
-	for _, cut := range []struct{ host, line string }{
-		{"n1", "n1 init/init | [control-plane-check] Checking"},
-		{"n4", "n4 join/join | [kubelet-start] Starting the kubelet"},
-		{"n3", "n3 join-etcd/etcd-member | [etcd] Announced"},
+	for _, cut := range []struct{ workers, host, line string }{
+		{"", "n1", "n1 init/init | [control-plane-check] Checking"},
+		{"", "n3", "n3 join-etcd/etcd-member | [etcd] Announced"},
+		{"n4", "n4", "n4 join/join | [kubelet-start] Starting the kubelet"},
 	} {
+		r.Shape("production", "n1 n2 n3", cut.workers)
+		r.Cluster.Spec.Pools[0].Roles = v1beta1.Roles{v1beta1.RoleControlPlane, v1beta1.RoleEtcd, v1beta1.RoleWorker}
 		apply := r.Start("apply", "-v", "-f", r.File()).Await(cut.line)
 		r.Must(r.Host(cut.host).Reboot(t.Context()))
 		hasLine(t, apply.Exits(1), "host "+cut.host+" (", "connection")

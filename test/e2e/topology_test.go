@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/lab/parts"
 	"boatyard.io/boatyard/internal/node/probe"
 	"boatyard.io/boatyard/internal/node/protocol"
 	"boatyard.io/boatyard/test/rig"
@@ -86,6 +87,35 @@ func TestSeparateEtcd(t *testing.T) {
 
 	r.Run("delete", rig.Name, "--yes")
 	equal(t, "what is on n5", footprint(r, "n5"), blank)
+}
+
+// TestOldestKubernetes also has a compact cluster, plain routes between nodes, and hosts
+// whose default route leaves by a NAT interface with the same address on each.
+func TestOldestKubernetes(t *testing.T) {
+	long(t)
+	const version = "1.33.4"
+	oldest, err := parts.BundleFrom(t.Context(), rig.Checkout(), version, t.Output())
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := rig.New(t, 3)
+	for _, host := range r.Lab.Hosts {
+		r.Sh(host.Name, `
+			ip link add nat0 type veth peer name nat1
+			ip address add 10.0.2.15/24 dev nat0
+			ip link set nat0 up
+			ip link set nat1 up
+			ip route replace default via 10.0.2.2`)
+	}
+	r.Shape("production", "n1 n2 n3", "")
+	spec := &r.Cluster.Spec
+	spec.Version, spec.Artifacts.Bundle, spec.Parameters = version, oldest, map[string]string{"flannel-backend": "host-gw"}
+	spec.Pools[0].Roles = v1beta1.Roles{v1beta1.RoleControlPlane, v1beta1.RoleEtcd, v1beta1.RoleWorker}
+
+	r.Apply().Says("Kubernetes " + version + ", 3/3 members ready")
+	equal(t, "the voting members of etcd", voters(r, "n1", "n2", "n3"), 3)
+	r.Sh("n2", "! grep -r 10.0.2.15 /etc/kubernetes && ! ip link show flannel.1")
+	deploy(r, r.Kube(), "web")
 }
 
 // TestSingleBehindABastion has all that makes a host awkward: another port that only the

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -50,7 +51,7 @@ func EtcdMember(ctx context.Context, h *host.Host, r *protocol.Request) error {
 		return err
 	}
 	err := watchForCrashes(ctx, h, r, func(ctx context.Context) error {
-		return join(ctx, h, r, true, prepareCerts, prepareKubeconfigs, []string{"phase", "etcd-join"})
+		return join(ctx, h, r, true, prepareCerts, prepareKubeconfigs, joinEtcd(r.Cluster.Foundation.Version))
 	})
 	if err != nil {
 		return err
@@ -101,6 +102,15 @@ var (
 	prepareCerts       = []string{"phase", "control-plane-prepare", "certs"}
 	prepareKubeconfigs = []string{"phase", "control-plane-prepare", "kubeconfig"}
 )
+
+// joinEtcd selects the phase that adds the etcd member. In 1.33 that phase is hidden, and
+// can be had only by skipping all the others.
+func joinEtcd(version string) []string {
+	if strings.HasPrefix(version, "1.33.") {
+		return []string{"--skip-phases", "preflight,control-plane-prepare,check-etcd,kubelet-start,kubelet-wait-bootstrap,control-plane-join/mark-control-plane,wait-control-plane"}
+	}
+	return []string{"phase", "etcd-join"}
+}
 
 // join runs "kubeadm join" with each list of arguments in turn.
 func join(ctx context.Context, h *host.Host, r *protocol.Request, controlPlane bool, commands ...[]string) (err error) {
