@@ -1,4 +1,4 @@
-# "make demo" and "make test" set up all that they need. "make help" lists the rest.
+# Given Go and micromamba, "make demo" and "make test" set up all that they need. "make help" lists the rest.
 
 export CGO_ENABLED := 0
 
@@ -35,13 +35,13 @@ bin/boatyard-node-linux-%: FORCE
 FORCE:
 
 demo: build ## Install a cluster named demo on three test hosts
-	@hack/install-packages.sh $(LAB_PACKAGES)
+	@hack/set-up-machine.sh $(LAB_PACKAGES)
 	@hack/demo.sh
 
-test: build check-generated lint unit ## Lint, unit and controller tests, and real installs; replaces a running lab
+test: test-tools build check-generated lint unit ## Lint, unit and controller tests, and real installs; replaces a running lab
 	$(IN_LAB) -timeout 30m -short ./test/e2e
 
-test-full: build check-generated lint unit cross ## The same, with the long scenarios and the other platforms' builds
+test-full: test-tools build check-generated lint unit cross ## The same, with the long scenarios and the other platforms' builds
 	$(IN_LAB) -timeout 90m ./test/e2e
 
 bench: build test-tools ## Time Boatyard beside the plain kubeadm script; replaces a running lab
@@ -73,7 +73,7 @@ generators:
 	@go -C tools build -o $(GENERATORS)/ tool
 
 test-tools: $(PREBUILT_DIR)/ready
-	@hack/install-packages.sh $(TEST_PACKAGES)
+	@hack/set-up-machine.sh $(TEST_PACKAGES)
 
 $(PREBUILT_DIR)/ready:
 	@command -v micromamba >/dev/null || { echo 'the tests need micromamba: see https://mamba.readthedocs.io' >&2; exit 1; }

@@ -39,7 +39,7 @@ func (r *run) judge(ctx context.Context) error {
 		if r.facts[name] == nil {
 			continue
 		}
-		if err := r.updateHost(ctx, name, func(status *v1beta1.HostStatus) { status.LastCheck.Problems = found }); err != nil {
+		if err := r.updateHost(ctx, name, func(status *v1beta1.HostStatus) { noteContact(status, r.facts[name], found, nil) }); err != nil {
 			return err
 		}
 	}

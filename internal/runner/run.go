@@ -79,6 +79,12 @@ func (r *run) apply(ctx context.Context) (err error) {
 	}
 	defer func() { r.publish(ctx, err == nil) }()
 	if err := r.check(ctx, cluster.Snapshot, cluster.Hosts()); err != nil {
+		for _, host := range cluster.Hosts()[len(cluster.Seats):] {
+			if r.facts[host.Name] == nil && ctx.Err() == nil {
+				r.notice("%s is to leave, but cannot be reset; if it is gone for good, run \"kubectl delete node %[1]s\" in the cluster, and: %s",
+					host.Name, r.command("delete host "+host.Name))
+			}
+		}
 		return err
 	}
 	seen := fleet.Observation(r.facts)

@@ -199,10 +199,12 @@ func deploy(r *rig.Rig, kube *kubernetes.Clientset, name string) {
 		}}, metav1.CreateOptions{})
 		return client.IgnoreAlreadyExists(err)
 	})
-	_, err := kube.CoreV1().Services(metav1.NamespaceDefault).Create(ctx, &corev1.Service{ObjectMeta: object, Spec: corev1.ServiceSpec{
-		Selector: labels, Ports: []corev1.ServicePort{{Port: probe.Port}},
-	}}, metav1.CreateOptions{})
-	r.Must(err)
+	r.Eventually("the API takes another", func() error {
+		_, err := kube.CoreV1().Services(metav1.NamespaceDefault).Create(ctx, &corev1.Service{ObjectMeta: object, Spec: corev1.ServiceSpec{
+			Selector: labels, Ports: []corev1.ServicePort{{Port: probe.Port}},
+		}}, metav1.CreateOptions{})
+		return client.IgnoreAlreadyExists(err)
+	})
 	r.Eventually("the Deployment is available", func() error {
 		deployment, err := deployments.Get(ctx, name, metav1.GetOptions{})
 		if err == nil && !rig.Available(deployment) {
@@ -214,8 +216,10 @@ func deploy(r *rig.Rig, kube *kubernetes.Clientset, name string) {
 	pods := kube.CoreV1().Pods(metav1.NamespaceDefault)
 	caller := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name + "-caller"}, Spec: pod("get", fmt.Sprintf("http://%s:%d/", name, probe.Port))}
 	caller.Spec.RestartPolicy = corev1.RestartPolicyOnFailure
-	_, err = pods.Create(ctx, caller, metav1.CreateOptions{})
-	r.Must(err)
+	r.Eventually("the API takes a pod", func() error {
+		_, err := pods.Create(ctx, caller, metav1.CreateOptions{})
+		return client.IgnoreAlreadyExists(err)
+	})
 	r.Eventually("a pod has reached the Service", func() error {
 		caller, err := pods.Get(ctx, caller.Name, metav1.GetOptions{})
 		if err == nil && caller.Status.Phase != corev1.PodSucceeded {

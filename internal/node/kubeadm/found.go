@@ -11,6 +11,7 @@ import (
 	"boatyard.io/boatyard/internal/node/host"
 	"boatyard.io/boatyard/internal/node/protocol"
 	"boatyard.io/boatyard/internal/node/reset"
+	"boatyard.io/boatyard/internal/node/system"
 )
 
 // Init starts the first control plane.
@@ -24,7 +25,7 @@ func Init(ctx context.Context, h *host.Host, r *protocol.Request) error {
 		return err
 	}
 	// These are cheap to make, and the settings may have changed since an earlier attempt.
-	if err := remove(h, kubernetesDir+"/*.conf", pkiDir+"/apiserver.*"); err != nil {
+	if err := remove(h, append(kubeconfigs(), pkiDir+"/apiserver.*")...); err != nil {
 		return err
 	}
 	kubelet, err := installKubelet(ctx, h, r)
@@ -68,7 +69,7 @@ func beginFounding(ctx context.Context, h *host.Host, r *protocol.Request) (stri
 	if !r.Machine.Roles.IsNode() {
 		founding += protocol.Digest(r.Cluster.EtcdMembers)
 	}
-	if err := abandonFounding(ctx, h, founding); err != nil {
+	if err := abandonFounding(ctx, h, r, founding); err != nil {
 		return "", err
 	}
 	if err := errors.Join(h.Note(foundingDirNote, r.Cluster.Foundation.DataDirs.Etcd), h.Note(foundingNote, founding)); err != nil {
@@ -80,7 +81,7 @@ func beginFounding(ctx context.Context, h *host.Host, r *protocol.Request) (stri
 // abandonFounding clears away an unfinished attempt to found any cluster but keep. That
 // loses nothing: the planner lets no one use a cluster before its founding is recorded,
 // and never again plans a step that gets here.
-func abandonFounding(ctx context.Context, h *host.Host, keep string) error {
+func abandonFounding(ctx context.Context, h *host.Host, r *protocol.Request, keep string) error {
 	if was := h.State.Notes[foundingNote]; was == "" || was == keep {
 		return nil
 	}
@@ -91,7 +92,11 @@ func abandonFounding(ctx context.Context, h *host.Host, keep string) error {
 	if err := os.RemoveAll(h.Path(filepath.Join(h.State.Notes[foundingDirNote], "member"))); err != nil {
 		return err
 	}
-	if err := remove(h, manifestDir+"/*", pkiDir, kubernetesDir+"/*.conf", "/var/lib/kubelet/pki"); err != nil {
+	if err := remove(h, append(kubeconfigs(), manifestDir+"/*", pkiDir, "/var/lib/kubelet/pki")...); err != nil {
+		return err
+	}
+	// Some of the user's files may have been in those folders.
+	if err := system.Files(ctx, h, r); err != nil {
 		return err
 	}
 	return errors.Join(h.Note(kubeletNote, ""), h.Note(foundingNote, ""))

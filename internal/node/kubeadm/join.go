@@ -19,7 +19,7 @@ import (
 // Join makes the host a node. A future control plane joins like any worker, so all
 // can do so at once, and its kubelet uses the balancer like theirs.
 func Join(ctx context.Context, h *host.Host, r *protocol.Request) error {
-	if err := abandonFounding(ctx, h, ""); err != nil {
+	if err := abandonFounding(ctx, h, r, ""); err != nil {
 		return err
 	}
 	if err := writeKeys(h, r); err != nil {

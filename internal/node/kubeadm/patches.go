@@ -110,3 +110,7 @@ func (p staticPod) patch(files []protocol.File, salt string) podPatch {
 	}
 	return patch
 }
+
+func patchSalt(r *protocol.Request) string {
+	return r.Credentials.PKI["sa.key"] + r.Credentials.PKI["etcd/ca.key"]
+}

@@ -2,7 +2,13 @@
 
 package kubeadm
 
-import "testing"
+import (
+	"testing"
+
+	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/protocol"
+	"boatyard.io/boatyard/internal/node/system"
+)
 
 func TestRecoveryRemakesTheCertificate(t *testing.T) {
 	b := newBench(t)
@@ -26,5 +32,31 @@ func TestRecoverySparesAFolderThatWasNeverUsed(t *testing.T) {
 	b.request.Cluster.Foundation.DataDirs.Etcd = "/data"
 	if b.run(Init); b.Exists(etcdData) || !b.Exists("/data/member/db") {
 		t.Error("the new folder is wiped instead of the old one")
+	}
+}
+
+func TestRecoveryKeepsTheUsersFiles(t *testing.T) {
+	b := newBench(t)
+	b.Put(kubernetesDir+"/own.conf", "from before")
+	b.request.Machine.Files = []protocol.File{{Path: kubernetesDir + "/cloud.conf", Mode: 0o600}, {Path: pkiDir + "/oidc.crt", Mode: 0o600}}
+	b.run(system.Files)
+	b.fail(Init, "kubeadm init")
+	b.request.Cluster.Foundation.ServiceCIDR = "10.0.0.0/16"
+	b.run(Init)
+	for _, path := range []string{kubernetesDir + "/own.conf", kubernetesDir + "/cloud.conf", pkiDir + "/oidc.crt"} {
+		if !b.Exists(path) {
+			t.Errorf("%s is gone", path)
+		}
+	}
+}
+
+func TestRecoveryTakesTheFileThatAVolumeLacked(t *testing.T) {
+	const policy = kubernetesDir + "/audit.yaml"
+	b := newBench(t)
+	b.request.Cluster.Components.APIServer.ExtraVolumes = []v1beta1.Volume{{Name: "audit", HostPath: policy, MountPath: policy}}
+	b.fail(Init, "kubeadm init")
+	b.request.Machine.Files = []protocol.File{{Path: policy, Content: []byte("rules"), Mode: 0o600}}
+	if b.run(system.Files); b.Read(policy) != "rules" {
+		t.Errorf("%s holds %q", policy, b.Read(policy))
 	}
 }

@@ -1,3 +1,5 @@
+//go:build linux
+
 package kubeadm
 
 import (
@@ -15,6 +17,7 @@ import (
 	"boatyard.io/boatyard/api/v1beta1"
 	"boatyard.io/boatyard/internal/node/host"
 	"boatyard.io/boatyard/internal/node/protocol"
+	"boatyard.io/boatyard/internal/node/system"
 )
 
 // render gives the files that kubeadm reads on a host with static pods, by path.
@@ -34,10 +37,6 @@ func render(r *protocol.Request, tags imageTags) map[string][]byte {
 	return files
 }
 
-func patchSalt(r *protocol.Request) string {
-	return r.Credentials.PKI["sa.key"] + r.Credentials.PKI["etcd/ca.key"]
-}
-
 // writeConfig puts the keys and kubeadm's files in place, and returns a digest of the latter.
 func writeConfig(ctx context.Context, h *host.Host, r *protocol.Request) (digest string, err error) {
 	if err := writeKeys(h, r); err != nil {
@@ -55,7 +54,7 @@ func writeConfig(ctx context.Context, h *host.Host, r *protocol.Request) (digest
 	}
 	for _, pod := range staticPods(r) {
 		for _, volume := range pod.settings.ExtraVolumes {
-			if err := h.MkdirAll(volume.HostPath, 0o700); err != nil {
+			if err := system.VolumeFolder(ctx, h, volume.HostPath); err != nil {
 				return "", err
 			}
 		}
@@ -102,6 +101,14 @@ func toYAML[T any](value T) []byte {
 		panic(err) // The configuration types are plain data.
 	}
 	return data
+}
+
+// kubeconfigs are those that kubeadm writes. Others beside them are the user's.
+func kubeconfigs() (paths []string) {
+	for _, name := range []string{"admin", "super-admin", "kubelet", "bootstrap-kubelet", "controller-manager", "scheduler"} {
+		paths = append(paths, kubernetesDir+"/"+name+".conf")
+	}
+	return paths
 }
 
 // remove deletes the files of the host that match the patterns.

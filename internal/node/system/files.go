@@ -4,6 +4,7 @@ package system
 
 import (
 	"context"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -22,6 +23,12 @@ func UserFiles(h *host.Host) []string { return h.NotedSet(filesNote) }
 func Files(ctx context.Context, h *host.Host, r *protocol.Request) error {
 	var paths []string
 	for _, file := range r.Machine.Files {
+		// A volume that named this file before it was listed was given an empty folder.
+		if entries, err := os.ReadDir(h.Path(file.Path)); err == nil && len(entries) == 0 {
+			if err := h.Revert(file.Path); err != nil {
+				return err
+			}
+		}
 		switch {
 		case !path.IsAbs(file.Path) || path.Clean(file.Path) != file.Path || strings.ContainsRune(file.Path, 0):
 			return fault.New("file %q has no plain, absolute path", file.Path).WithFix("correct it in spec.files")
@@ -43,4 +50,15 @@ func Files(ctx context.Context, h *host.Host, r *protocol.Request) error {
 		}
 	}
 	return h.Relabel(ctx, paths...)
+}
+
+// VolumeFolder makes the folder for a static pod's volume, unless something is at that path.
+func VolumeFolder(ctx context.Context, h *host.Host, folder string) error {
+	if h.Exists(folder) {
+		return nil
+	}
+	if err := h.MkdirAll(folder, 0o700); err != nil || !confinesPods(h) {
+		return err
+	}
+	return label{folder: folder, kind: "container_file_t"}.apply(ctx, h)
 }

@@ -23,10 +23,14 @@ type label struct {
 	usual string
 }
 
+func confinesPods(h *host.Host) bool {
+	return h.SELinux() != "" && protocol.FamilyOf(h.OS()) == protocol.RHELFamily
+}
+
 // labelFolders lets the static pods, which run confined, reach their files. It never
 // changes SELinux's mode.
 func labelFolders(ctx context.Context, h *host.Host, r *protocol.Request) error {
-	if h.SELinux() == "" || protocol.FamilyOf(h.OS()) != protocol.RHELFamily {
+	if !confinesPods(h) {
 		return nil
 	}
 	dirs := DataDirs(h, r)

@@ -1,6 +1,16 @@
 #!/usr/bin/env bash
-# Installs those of the named Debian packages that are missing, without starting their services.
+# Makes the machine fit for the lab, and installs those of the named Debian packages that
+# are missing, without starting their services.
 set -euo pipefail
+
+sudo=()
+((EUID == 0)) || sudo=(sudo)
+
+# Test hosts share the machine's kernel, and may not load its modules themselves.
+if [[ ! -d /proc/sys/net/bridge ]]; then
+	echo "Loading the kernel module br_netfilter" >&2
+	"${sudo[@]}" modprobe br_netfilter
+fi
 
 if ! command -v apt-get >/dev/null; then
 	echo "this machine has no apt-get, so see to it yourself that these are installed: $*" >&2
@@ -12,9 +22,6 @@ for package in "$@"; do
 	[[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
 done
 ((${#missing[@]} > 0)) || exit 0
-
-sudo=()
-((EUID == 0)) || sudo=(sudo)
 
 # The tests start their own sshd and registry. The machine's must not begin to listen because of them.
 policy=/usr/sbin/policy-rc.d
