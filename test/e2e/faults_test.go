@@ -54,7 +54,7 @@ func TestFaultsAreNamedAndRetried(t *testing.T) {
 		hasLine(t, r.Start("retry", rig.Name).Exits(1), named("n1", ""), "full")
 		r.Sh("n1", "umount /var/lib/boatyard/blobs")
 	})
-	chapter("a changed host key", func(t *testing.T) {
+	chapter("a changed host key", func(*testing.T) {
 		r.Sh("n2", "rm /etc/ssh/ssh_host_*; ssh-keygen -A; systemctl restart ssh")
 		fingerprint := r.Sh("n2", "ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub | cut -d ' ' -f 2")
 		r.Start("retry", rig.Name).Exits(1).Says(named("n2", ""), fingerprint, "boatyard hosts trust n2")

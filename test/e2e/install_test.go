@@ -80,7 +80,7 @@ func TestLifeOfACluster(t *testing.T) {
 		r.Apply().Says("nothing to change")
 		equal(t, "the writes to the cluster", r.Sh("n1", writes), before)
 	})
-	chapter("a new worker touches no other host", func(t *testing.T) {
+	chapter("a new worker touches no other host", func(*testing.T) {
 		defer unchanged(r, "n1", "n2", "n3")()
 		r.Cluster.Spec.Pools[1].Hosts = []string{"n2", "n3", "n4"}
 		r.Apply().Says("4/4 members ready")
