@@ -102,6 +102,8 @@ func TestLifeOfACluster(t *testing.T) {
 	chapter("delete leaves hosts free and clean", func(t *testing.T) {
 		r.Start("delete", rig.Name).Exits(2).Says("--yes")
 		r.Run("delete", rig.Name, "--yes").Says("cluster shop is deleted")
+		// What was written to a volume is the user's, and stays.
+		r.Sh("n1", "test -s "+auditLog+" && rm -r /var/log/kubernetes")
 		for _, host := range rig.Get[v1beta1.HostList](r, "hosts").Items {
 			equal(t, "the phase of "+host.Name, host.Status.Phase, v1beta1.HostFree)
 			equal(t, "what is on "+host.Name, footprint(r, host.Name), blank[host.Name])

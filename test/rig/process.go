@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -22,6 +23,7 @@ type Process struct {
 	cmd            *exec.Cmd
 	stdout, stderr transcript
 	started        time.Time
+	peakKiB        atomic.Int64
 	// Took is set once done is closed.
 	Took time.Duration
 	done chan struct{}
@@ -57,6 +59,7 @@ func (r *Rig) Start(args ...string) *Process {
 		p.Took = time.Since(p.started)
 		close(p.done)
 	}()
+	go p.followPeak()
 	r.T.Cleanup(func() { <-p.done })
 	return p
 }
@@ -136,7 +139,30 @@ func (p *Process) Stdout() string { return p.stdout.String() }
 // Output is the progress and then the results.
 func (p *Process) Output() string { return p.stderr.String() + p.Stdout() }
 
-// PeakMiB is the most memory that an ended process had resident.
+// PeakMiB is the most memory that the process has had resident.
 func (p *Process) PeakMiB() float64 {
-	return float64(p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	p.rig.T.Helper()
+	if p.peakKiB.Load() == 0 {
+		p.rig.T.Fatal("the memory of the process was never read")
+	}
+	return float64(p.peakKiB.Load()) / 1024
+}
+
+// followPeak reads the kernel's high-water mark. The one that comes with the exit status
+// will not do: it starts from the size of the process that forked this one.
+func (p *Process) followPeak() {
+	for {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+		var peak int64
+		if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
+			if _, err := fmt.Sscan(rest, &peak); err == nil {
+				p.peakKiB.Store(peak)
+			}
+		}
+		select {
+		case <-p.done:
+			return
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
 }

@@ -42,6 +42,10 @@ func writeConfig(ctx context.Context, h *host.Host, r *protocol.Request) (digest
 	if err := writeKeys(h, r); err != nil {
 		return "", err
 	}
+	// kubeadm's manifests mount this folder, so the kubelet makes it on a host that has none.
+	if err := h.Expect("/etc/ssl", "/etc/ssl/certs"); err != nil {
+		return "", err
+	}
 	tags, err := tagsToPin(ctx, h, r)
 	if err != nil {
 		return "", err
