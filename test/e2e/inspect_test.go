@@ -25,7 +25,7 @@ func footprint(r *rig.Rig, host string) []string {
 		find /etc /opt /srv /usr/local /usr/libexec /var/lib /var/log /home /root \
 			\( -path /root/.ssh -o -path /var/log/journal -o -path /var/lib/systemd \) -prune -o -print | sort
 		find /etc -type f -exec cksum {} + | sort -k 3
-		ip -oneline link | cut -d ' ' -f 2
+		ip -oneline link | cut -d ' ' -f 2 | cut -d @ -f 1
 		ip route
 		nft list ruleset
 		cut -d ' ' -f 5 /proc/self/mountinfo | grep -E 'kubelet|containerd|netns' || true
