@@ -148,11 +148,9 @@ func (a *app) say(format string, args ...any) { fmt.Fprintf(a.errOut, format+"\n
 
 // commandLine spells a command for the user to type next, with the flags that place this one.
 func (a *app) commandLine(words string) string {
-	if a.namespace != metav1.NamespaceDefault {
-		words += " -n " + a.namespace
-	}
+	words = fault.Command(a.namespace, words)
 	if a.dataDir != "" {
 		words += " --data-dir " + a.dataDir
 	}
-	return "boatyard " + words
+	return words
 }

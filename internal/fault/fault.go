@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"boatyard.io/boatyard/api/v1beta1"
 )
 
@@ -26,6 +28,14 @@ type Cause struct{ err error }
 // WithFix says what the user should do about the cause.
 func (c Cause) WithFix(format string, args ...any) error {
 	return fixable{error: c.err, fix: fmt.Sprintf(format, args...)}
+}
+
+// Command spells a boatyard command for a fix to name, about objects of a namespace.
+func Command(namespace, words string) string {
+	if namespace != metav1.NamespaceDefault {
+		words += " -n " + namespace
+	}
+	return "boatyard " + words
 }
 
 // Problem describes err with the outermost fix that it carries, if any.

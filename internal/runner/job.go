@@ -51,13 +51,13 @@ func (r *run) job(task plan.Task) (job driver.Job, err error) {
 	if r.artifacts == nil || len(request.Machine.Roles) == 0 {
 		return job, nil
 	}
-	if job.Request.Artifacts, err = r.artifactsFor(request.Machine); err != nil {
+	if job.Request.Artifacts, err = r.artifactsFor(request.Machine); err != nil || !task.Has(plan.Upload) {
 		return job, err
 	}
 	facts := r.facts[task.Host]
 	job.Open = r.artifacts.Blob
 	job.Uploads = slices.DeleteFunc(slices.Clone(job.Request.Artifacts), func(artifact protocol.Artifact) bool {
-		return !task.Has(plan.Upload) || !r.plan.Has(task.Host, consumers[artifact.Kind]) || slices.Contains(facts.Blobs, artifact.SHA256)
+		return !r.plan.Has(task.Host, consumers[artifact.Kind]) || slices.Contains(facts.Blobs, artifact.SHA256)
 	})
 	return job, nil
 }
@@ -93,9 +93,6 @@ func (r *run) peers(name string) []protocol.Peer {
 }
 
 func (r *run) findArtifacts(ctx context.Context) (err error) {
-	if r.artifacts != nil {
-		return nil
-	}
 	archs := map[string]bool{}
 	for _, machine := range r.wish.Machines {
 		if facts := r.facts[machine.Name]; facts != nil {

@@ -3,10 +3,8 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"boatyard.io/boatyard/api/v1beta1"
@@ -95,9 +93,4 @@ func (r *run) again(host string) string {
 	return r.command(command)
 }
 
-func (r *run) command(words string) string {
-	if r.operation.Namespace != metav1.NamespaceDefault {
-		return fmt.Sprintf("boatyard %s -n %s", words, r.operation.Namespace)
-	}
-	return "boatyard " + words
-}
+func (r *run) command(words string) string { return fault.Command(r.operation.Namespace, words) }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"boatyard.io/boatyard/api/v1beta1"
 	"boatyard.io/boatyard/internal/fault"
 	"boatyard.io/boatyard/internal/plan"
@@ -94,10 +92,7 @@ func (p *pass) show(goal milestone, done steps.Result) steps.Result {
 func unfinished(operation *v1beta1.Operation) steps.Result {
 	switch operation.Status.Phase {
 	case v1beta1.OperationCancelled:
-		retry := "boatyard retry " + operation.Spec.Owner.Name
-		if operation.Namespace != metav1.NamespaceDefault {
-			retry += " -n " + operation.Namespace
-		}
+		retry := fault.Command(operation.Namespace, "retry "+operation.Spec.Owner.Name)
 		return steps.Stop("Cancelled", "%s was cancelled; to go on, run: %s", operation.Name, retry)
 	case v1beta1.OperationFailed:
 		return steps.Stop("Failed", "%s", fault.Text(operation.Status.Problems))
