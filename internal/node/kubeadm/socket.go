@@ -4,14 +4,12 @@ package kubeadm
 
 import (
 	"context"
-	"fmt"
-	"net/http"
-	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/rest"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"boatyard.io/boatyard/internal/fault"
@@ -52,22 +50,10 @@ func patchNode(ctx context.Context, h *host.Host, node, patch string) error {
 		return err
 	}
 	config.Timeout = 10 * time.Second
-	client, err := rest.HTTPClientFor(config)
+	client, err := coreclient.NewForConfig(config)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPatch, config.Host+"/api/v1/nodes/"+node, strings.NewReader(patch))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", string(types.MergePatchType))
-	response, err := client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the API answers %s", response.Status)
-	}
-	return nil
+	_, err = client.Nodes().Patch(ctx, node, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+	return err
 }
