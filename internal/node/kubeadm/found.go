@@ -25,6 +25,11 @@ func Init(ctx context.Context, h *host.Host, r *protocol.Request) error {
 	if err != nil {
 		return err
 	}
+	// An earlier attempt's kubelet may be starting a pod that mounts a kubeconfig. In place of a missing one
+	// it would put an empty file, or containerd a folder, and kubeadm refuses both. kubeadm starts it again.
+	if err := reset.StopKubelet(ctx, h); err != nil {
+		return err
+	}
 	// These are cheap to make, and the settings may have changed since an earlier attempt.
 	if err := remove(h, append(kubeconfigs(), pkiDir+"/apiserver.*")...); err != nil {
 		return err

@@ -3,9 +3,12 @@
 package kubeadm
 
 import (
+	"context"
+	"io"
 	"testing"
 
 	"boatyard.io/boatyard/api/v1beta1"
+	"boatyard.io/boatyard/internal/node/host"
 	"boatyard.io/boatyard/internal/node/protocol"
 	"boatyard.io/boatyard/internal/node/system"
 )
@@ -58,6 +61,21 @@ func TestRecoveryTakesTheFileThatAVolumeLacked(t *testing.T) {
 	b.request.Machine.Files = []protocol.File{{Path: policy, Content: []byte("rules"), Mode: 0o600}}
 	if b.run(system.Files); b.Read(policy) != "rules" {
 		t.Errorf("%s holds %q", policy, b.Read(policy))
+	}
+}
+
+func TestRecoveryLetsNoPodStartWithoutItsKubeconfig(t *testing.T) {
+	const kubeconfig = kubernetesDir + "/scheduler.conf"
+	b := newBench(t)
+	b.fail(Init, "kubeadm init")
+	b.Put(kubeconfig, "from the first attempt")
+	stoppedInTime := false
+	b.Handle("systemctl stop "+kubeletUnit, func(context.Context, host.Command, io.Writer, io.Writer) error {
+		stoppedInTime = b.Exists(kubeconfig)
+		return nil
+	})
+	if b.run(Init); !stoppedInTime || b.Exists(kubeconfig) {
+		t.Errorf("the kubelet was stopped in time: %t; the old kubeconfig is left: %t", stoppedInTime, b.Exists(kubeconfig))
 	}
 }
 

@@ -100,7 +100,7 @@ func TestUnfinishedFounding(t *testing.T) {
 		b.Put(pkiDir+"/apiserver.crt", "for the old settings")
 		c.edit(b.request)
 		commands := b.run(c.next)
-		if b.Exists(etcdData) != c.kept || has(commands, "systemctl stop") == c.kept || b.Exists(pkiDir+"/apiserver.crt") || !b.Exists(pkiDir+"/ca.key") {
+		if b.Exists(etcdData) != c.kept || !has(commands, "systemctl stop") || b.Exists(pkiDir+"/apiserver.crt") || !b.Exists(pkiDir+"/ca.key") {
 			t.Errorf("%s: etcd's data is kept: %t, after %q", name, b.Exists(etcdData), commands)
 		}
 	}

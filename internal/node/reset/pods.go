@@ -18,13 +18,10 @@ import (
 // Pods stops the kubelet, removes every pod from containerd and unmounts the pods' volumes.
 // containerd keeps running and keeps its images, so that kubeadm can start over.
 func Pods(ctx context.Context, h *host.Host) error {
-	// The units of an adopted host may be a package's, which are elsewhere.
-	if h.Adopted() || h.Exists(path.Join(host.UnitDir, kubeletUnit)) {
-		if err := h.Run(ctx, "systemctl", "stop", kubeletUnit); err != nil {
-			return err
-		}
+	if err := StopKubelet(ctx, h); err != nil {
+		return err
 	}
-	if h.Adopted() || h.Exists(path.Join(host.UnitDir, containerdUnit)) {
+	if hasUnit(h, containerdUnit) {
 		// Pods outlive containerd, and only it can remove them from its records.
 		if err := h.Run(ctx, "systemctl", "start", containerdUnit); err != nil {
 			return h.WithJournal(ctx, containerdUnit, err)
@@ -36,6 +33,19 @@ func Pods(ctx context.Context, h *host.Host) error {
 		}
 	}
 	return unmountBelow(h, []string{resolved(h, system.DataDirs(h, &protocol.Request{}).Kubelet) + "/"})
+}
+
+// StopKubelet stops the kubelet of a host that has one. Its pods run on.
+func StopKubelet(ctx context.Context, h *host.Host) error {
+	if !hasUnit(h, kubeletUnit) {
+		return nil
+	}
+	return h.Run(ctx, "systemctl", "stop", kubeletUnit)
+}
+
+func hasUnit(h *host.Host, unit string) bool {
+	// The units of an adopted host may be a package's, which are elsewhere.
+	return h.Adopted() || h.Exists(path.Join(host.UnitDir, unit))
 }
 
 // removeSandboxes tries until none is left: one that the kubelet had just asked for may
