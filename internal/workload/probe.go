@@ -19,8 +19,12 @@ import (
 	"boatyard.io/boatyard/internal/node/protocol"
 )
 
-// probePatience leaves the client time to start, to give up and to say why.
-const probePatience = probe.Patience + 45*time.Second
+const (
+	// probePatience leaves the client time to start, to give up and to say why.
+	probePatience = probe.Patience + 45*time.Second
+	// earlyPatience is how long a first try may outlast the wait for the nodes, so that a broken network is not waited for twice.
+	earlyPatience = 30 * time.Second
+)
 
 // ProbeNetwork proves that a pod on the first node reaches, by its DNS name, a Service
 // whose pod is on the second. It removes what it made, and what a killed run left.
@@ -69,6 +73,7 @@ func (c *Cluster) waitNodesAndProbe(ctx context.Context, run Run, log func(strin
 	if err != nil {
 		cancel()
 	}
+	defer time.AfterFunc(earlyPatience, cancel).Stop()
 	early.Wait()
 	return err
 }
@@ -139,8 +144,11 @@ func judgeProbe(cluster protocol.Cluster, client, server *corev1.Pod, waited tim
 	if cluster.FlannelBackend == "host-gw" {
 		fix = "see that the nodes share one layer 2 network that lets pod addresses through, and that no firewall drops forwarded packets"
 	}
-	if strings.Contains(reason, probe.DNSFailure) {
-		fix += fmt.Sprintf("; then look at: kubectl -n %s logs -l %s=%s", namespace, appLabel, dnsApp)
+	switch dnsLogs := fmt.Sprintf("look at: kubectl -n %s logs -l %s=%s", namespace, appLabel, dnsApp); {
+	case strings.Contains(reason, probe.UnknownName):
+		fix = "see that CoreDNS reaches the API; " + dnsLogs
+	case strings.Contains(reason, probe.DNSFailure):
+		fix += "; then " + dnsLogs
 	}
 	if reason == "" {
 		reason = fmt.Sprintf("it gave no result in %s", probePatience)

@@ -1,15 +1,20 @@
 package workload
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clienttesting "k8s.io/client-go/testing"
 
+	"boatyard.io/boatyard/internal/fault"
+	"boatyard.io/boatyard/internal/node/probe"
 	"boatyard.io/boatyard/internal/node/protocol"
 	"boatyard.io/boatyard/internal/testenv"
 )
@@ -57,4 +62,25 @@ func TestProbeNamesTheCauseAndCleansUp(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOnlyAnUnreachableDNSPointsAtTheFirewall(t *testing.T) {
+	for said, want := range map[string]bool{probe.DNSFailure: true, probe.UnknownName: false} {
+		client := &corev1.Pod{Status: corev1.PodStatus{Phase: corev1.PodFailed, ContainerStatuses: []corev1.ContainerStatus{{State: exited(said)}}}}
+		_, err := judgeProbe(shop, client, readyPod("", "", ""), 0)
+		if fix := fault.Problem(err).Fix; strings.Contains(fix, "firewall") != want || !strings.Contains(fix, "logs -l k8s-app=kube-dns") {
+			t.Errorf("%s: the fix is %q", said, fix)
+		}
+	}
+}
+
+func TestAFirstTryThatHangsIsGivenUpEarly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, _ := newFake(slices.Collect(maps.Values(healthy()))...)
+		start := time.Now()
+		succeed(t, c.waitNodesAndProbe(t.Context(), Run{Cluster: shop, Machines: allMachines}, discard))
+		if waited := time.Since(start); waited != earlyPatience || c.probed != "" {
+			t.Errorf("after %s it has proved %q", waited, c.probed)
+		}
+	})
 }

@@ -17,11 +17,13 @@ const (
 	Port = 8080
 	// NodeNameVariable is the environment variable that holds the server's answer.
 	NodeNameVariable = "NODE_NAME"
-	// Patience is how long "probe get" keeps trying. Both ends start at once, so it
-	// covers the start of the server and the programming of its Service.
-	Patience = 45 * time.Second
+	// Patience is how long "probe get" keeps trying. After an outage of the API, the kubelets, kube-proxy and
+	// CoreDNS wait up to a minute to watch again and another to list, and a missing name is cached for 30 s.
+	Patience = 150 * time.Second
 	// DNSFailure starts the error of a client whose last attempt did not get past the name.
 	DNSFailure = "DNS failed"
+	// UnknownName starts it instead if DNS was reached, and denied the name.
+	UnknownName = "DNS does not know the Service"
 
 	// A packet sent before the Service has rules is lost, and a new attempt is
 	// quicker than the kernel's growing waits.
@@ -41,8 +43,6 @@ func Main(ctx context.Context, args []string) error {
 		}
 		return serve(ctx, listener, os.Getenv(NodeNameVariable))
 	case len(args) == 2 && args[0] == "get":
-		ctx, cancel := context.WithTimeout(ctx, Patience)
-		defer cancel()
 		dialer := &net.Dialer{Timeout: connectTimeout}
 		return get(ctx, dialer.DialContext, args[1], os.Stdout)
 	default:
@@ -64,8 +64,10 @@ func serve(ctx context.Context, listener net.Listener, node string) error {
 
 type dialFunc func(ctx context.Context, network, address string) (net.Conn, error)
 
-// get tries until it has an answer or ctx ends.
+// get tries until it has an answer, or its patience or ctx ends.
 func get(ctx context.Context, dial dialFunc, url string, out io.Writer) error {
+	ctx, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
 	// An attempt runs to its end, so that the error is its own and not the deadline's.
 	request, err := http.NewRequestWithContext(context.WithoutCancel(ctx), http.MethodGet, url, nil)
 	if err != nil {
@@ -80,12 +82,21 @@ func get(ctx context.Context, dial dialFunc, url string, out io.Writer) error {
 		}
 		select {
 		case <-ctx.Done():
-			if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-				return fmt.Errorf("%s: %w", DNSFailure, lookup)
-			}
-			return fmt.Errorf("the connection failed: %w", err)
+			return explain(err)
 		case <-time.After(retryPause):
 		}
+	}
+}
+
+func explain(err error) error {
+	lookup, inDNS := errors.AsType[*net.DNSError](err)
+	switch {
+	case !inDNS:
+		return fmt.Errorf("the connection failed: %w", err)
+	case lookup.IsNotFound:
+		return fmt.Errorf("%s: %w", UnknownName, lookup)
+	default:
+		return fmt.Errorf("%s: %w", DNSFailure, lookup)
 	}
 }
 

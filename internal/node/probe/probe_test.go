@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestClientRetriesUntilTheServerAnswers(t *testing.T) {
@@ -39,8 +41,9 @@ func TestClientSaysWhatFailed(t *testing.T) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	for want, cause := range map[string]error{
-		"DNS failed: lookup service.invalid: no such host": &net.DNSError{Name: "service.invalid", Err: "no such host"},
-		"the connection failed: ":                          syscall.ECONNREFUSED,
+		"DNS failed: lookup service.invalid: i/o timeout":       &net.DNSError{Name: "service.invalid", Err: "i/o timeout"},
+		"DNS does not know the Service: lookup service.invalid": &net.DNSError{Name: "service.invalid", Err: "no such host", IsNotFound: true},
+		"the connection failed: ":                               syscall.ECONNREFUSED,
 	} {
 		dial := func(context.Context, string, string) (net.Conn, error) {
 			return nil, &net.OpError{Op: "dial", Err: cause}
@@ -49,6 +52,17 @@ func TestClientSaysWhatFailed(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
+}
+
+// client-go backs off for up to 60 s before a watch, and again before the list that a refused watch needs.
+func TestClientOutlastsTheBackOffOfAWatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		dial := func(context.Context, string, string) (net.Conn, error) { return nil, syscall.ECONNREFUSED }
+		if err := get(t.Context(), dial, "http://service.invalid/", nil); err == nil || time.Since(start) <= 2*time.Minute {
+			t.Errorf("got %v after %s", err, time.Since(start))
+		}
+	})
 }
 
 func TestUsage(t *testing.T) {
