@@ -98,8 +98,13 @@ func TestUnfinishedFounding(t *testing.T) {
 		b.fail(Init, "kubeadm init")
 		b.Put(etcdData, "")
 		b.Put(pkiDir+"/apiserver.crt", "for the old settings")
+		b.Put(host.UnitDir+"/containerd.service", "")
 		c.edit(b.request)
 		commands := b.run(c.next)
+		// Only the removal of pods starts containerd.
+		if removed := has(commands, "systemctl start containerd"); removed == c.kept {
+			t.Errorf("%s: the pods are removed: %t, after %q", name, removed, commands)
+		}
 		if b.Exists(etcdData) != c.kept || !has(commands, "systemctl stop") || b.Exists(pkiDir+"/apiserver.crt") || !b.Exists(pkiDir+"/ca.key") {
 			t.Errorf("%s: etcd's data is kept: %t, after %q", name, b.Exists(etcdData), commands)
 		}
