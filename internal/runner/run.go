@@ -86,6 +86,7 @@ func (r *Runner) read(ctx context.Context, key client.ObjectKey) (*v1beta1.Clust
 	if err != nil {
 		return nil, nil, nil, err
 	}
+	snapshot.Narrow(&object)
 	keys, err := pki.Load(ctx, r.API, key)
 	return &object, snapshot, keys, err
 }

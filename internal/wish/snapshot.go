@@ -37,15 +37,32 @@ func LoadAround(ctx context.Context, reader client.Reader, cluster client.Object
 		return nil, err
 	}
 	another := func(name string) bool { return name != "" && name != cluster.Name }
-	copyUnless(s.Hosts, func(host *v1beta1.Host) bool {
-		claim := host.Spec.Claim
-		return claim != nil && claim.Reference == v1beta1.ClusterReference(claim.Name) && another(claim.Name)
-	})
+	copyUnless(s.Hosts, func(host *v1beta1.Host) bool { return claimedByAnother(cluster.Name, host) })
 	copyUnless(s.Templates, func(*v1beta1.ClusterTemplate) bool { return false })
 	copyUnless(s.Clusters, func(object *v1beta1.Cluster) bool { return another(object.Name) })
 	copyUnless(s.Secrets, func(secret *corev1.Secret) bool { return another(secret.Labels[v1beta1.ClusterLabel]) })
 	copyUnless(s.Apps, func(app *v1beta1.App) bool { return another(app.AddonOf()) })
 	return s, nil
+}
+
+// Narrow drops the hosts of other clusters, unless this one names them. It is for a snapshot that is held
+// through a wait for hosts: any number of those go on at once, and each would hold a list of the whole fleet.
+func (s *Snapshot) Narrow(cluster *v1beta1.Cluster) {
+	// Deleting in place would keep the long array alive.
+	var kept []v1beta1.Host
+	for i := range s.Hosts {
+		host := &s.Hosts[i]
+		names := func(pool v1beta1.Pool) bool { return slices.Contains(pool.Hosts, host.Name) }
+		if !claimedByAnother(cluster.Name, host) || slices.ContainsFunc(cluster.Spec.Pools, names) {
+			kept = append(kept, *host)
+		}
+	}
+	s.Hosts = kept
+}
+
+func claimedByAnother(cluster string, host *v1beta1.Host) bool {
+	claim := host.Spec.Claim
+	return claim != nil && claim.Reference == v1beta1.ClusterReference(claim.Name) && claim.Name != cluster
 }
 
 func copyUnless[T any, P interface {

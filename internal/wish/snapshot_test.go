@@ -2,10 +2,13 @@ package wish
 
 import (
 	"context"
+	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"boatyard.io/boatyard/api/v1beta1"
@@ -43,4 +46,33 @@ func TestLoadAroundSharesOnlyTheHostsOfOtherClusters(t *testing.T) {
 			t.Errorf("host %s is shared: %t", kept.Name, shared)
 		}
 	}
+}
+
+func TestNarrowDropsOnlyWhatAClusterCannotNeed(t *testing.T) {
+	cluster := shop(t, "pools: [{name: c, hosts: [a0, a1]}, {name: w, replicas: 2}]")
+	claims := rapid.SampledFrom([]*v1beta1.Claim{
+		nil, claim("shop", "w"), claim("bank", "w"), {Reference: v1beta1.Reference{Kind: "HostMachine", Name: "bank"}},
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		s := pool("a0", "a1", "a2", "b0", "b1", "b2")
+		var needed []v1beta1.Host
+		for i := range s.Hosts {
+			host := &s.Hosts[i]
+			host.Spec.Claim = claims.Draw(t, host.Name)
+			if named := i < 2; named || !reflect.DeepEqual(host.Spec.Claim, claim("bank", "w")) {
+				needed = append(needed, *host)
+			}
+		}
+		seats, err := Seats(cluster, s)
+		want := fmt.Sprint(seated(seats), err)
+
+		s.Narrow(cluster)
+		if !reflect.DeepEqual(s.Hosts, needed) {
+			t.Fatalf("kept %v, want %v", s.Hosts, needed)
+		}
+		seats, err = Seats(cluster, s)
+		if got := fmt.Sprint(seated(seats), err); got != want {
+			t.Fatalf("the seats changed from %s to %s", want, got)
+		}
+	})
 }
