@@ -5,11 +5,9 @@ package scale
 import (
 	"bytes"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/pprof"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,9 +19,6 @@ import (
 	"boatyard.io/boatyard/internal/cli"
 )
 
-// profilesVariable names a folder, in which each boatyard leaves a CPU profile.
-const profilesVariable = "BOATYARD_TEST_PROFILES"
-
 // TestMain is boatyard itself when it is started under that name.
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "boatyard" {
@@ -34,15 +29,8 @@ func TestMain(m *testing.M) {
 }
 
 func boatyard() int {
-	if path := os.Getenv(profilesVariable); path != "" {
-		file, err := os.Create(path)
-		if err == nil {
-			err = pprof.StartCPUProfile(file)
-		}
-		if err != nil {
-			log.Fatal(err)
-		}
-		defer pprof.StopCPUProfile()
+	if prefix := os.Getenv(profilesVariable); prefix != "" {
+		defer profile(prefix)()
 	}
 	return cli.Main()
 }
@@ -62,7 +50,7 @@ func (y *yard) start(args ...string) *process {
 	p := &process{yard: y, done: make(chan struct{}), cmd: exec.Command(filepath.Join(y.dir, "boatyard"), args...)}
 	p.cmd.Env = []string{"HOME=" + y.dir, "BOATYARD_DATA_DIR=" + y.data.Path()}
 	if y.started++; os.Getenv(profilesVariable) != "" {
-		name := fmt.Sprintf("%s-%d.pprof", strings.ReplaceAll(y.Name(), "/", "-"), y.started)
+		name := fmt.Sprintf("%s-%d", strings.ReplaceAll(y.Name(), "/", "-"), y.started)
 		p.cmd.Env = append(p.cmd.Env, profilesVariable+"="+filepath.Join(os.Getenv(profilesVariable), name))
 	}
 	p.cmd.Stdout, p.cmd.Stderr = &p.output, &p.output
