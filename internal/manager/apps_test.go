@@ -20,12 +20,13 @@ func webApp(name string, dependsOn ...string) *v1beta1.App {
 	return &v1beta1.App{ObjectMeta: named(name), Spec: v1beta1.AppSpec{Containers: []corev1.Container{{Name: "web", Image: "web:1"}}, DependsOn: dependsOn}}
 }
 
-// answer says how an App's jobs go from now on, and has it looked at.
+// answer says how an App's jobs go from now on, and has it looked at. Jobs wait for both: one that
+// ends a removal could otherwise take the App away before it is edited.
 func (y *yard) answer(name string, report app.Report) {
 	y.t.Helper()
 	y.mu.Lock()
+	defer y.mu.Unlock()
 	y.answers[name] = report
-	y.mu.Unlock()
 	edit(y, name, func(a *v1beta1.App) {
 		metav1.SetMetaDataAnnotation(&a.ObjectMeta, v1beta1.RequestAnnotation, a.ResourceVersion)
 	})
