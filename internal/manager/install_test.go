@@ -2,12 +2,16 @@ package manager_test
 
 import (
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"boatyard.io/boatyard/api/v1beta1"
@@ -170,4 +174,38 @@ func TestScopeLeavesOtherClustersAlone(t *testing.T) {
 	await[v1beta1.Operation](y, "check", v1beta1.OperationFailed)
 	equal(y, "the phase of other", get[v1beta1.Cluster](y, "other").Status.Phase, "")
 	equal(y, "the claims of other", y.claimed("other"), "")
+}
+
+// A write that a stopping manager has given up on may still arrive, in the middle of its last reconcile.
+func TestALateWriteLeavesNoStaleStatus(t *testing.T) {
+	y := newYard(t, 2)
+	var behind atomic.Bool
+	late := sync.OnceValue(func() error {
+		return y.api.Patch(t.Context(), cluster("shop", "n1"), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"late":"yes"}}}`)))
+	})
+	y.config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return transport(func(request *http.Request) (*http.Response, error) {
+			if !behind.Load() || !strings.HasSuffix(request.URL.Path, "/clusters/shop") {
+				return next.RoundTrip(request)
+			}
+			// Every reconcile hangs but the last, which alone cannot be cancelled.
+			if stopped := request.Context().Done(); stopped != nil {
+				<-stopped
+				return nil, request.Context().Err()
+			}
+			response, err := next.RoundTrip(request)
+			return response, errors.Join(err, late())
+		})
+	})
+	y.create(cluster("shop", "n1", "n2"))
+	stop := y.start(&manager.Scope{Clusters: []client.ObjectKey{y.key("shop")}})
+	r := y.next("shop-1")
+	await[v1beta1.Cluster](y, "shop", v1beta1.ClusterChecking)
+	behind.Store(true)
+	r.succeed()
+	await[v1beta1.Operation](y, "shop-1", v1beta1.OperationSucceeded)
+	stop()
+	shop := get[v1beta1.Cluster](y, "shop")
+	equal(y, "the late write", shop.Labels["late"], "yes")
+	equal(y, "the phase", shop.Status.Phase, v1beta1.ClusterReady)
 }

@@ -2,6 +2,7 @@ package manager
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -12,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"boatyard.io/boatyard/api/v1beta1"
 	apps "boatyard.io/boatyard/internal/app"
@@ -113,14 +113,12 @@ func Run(ctx context.Context, options Options) error {
 	}
 	// A command stops the moment that its Operation ends, which its Cluster may not have seen yet.
 	for _, key := range options.Scope.Clusters {
-		if _, err := clusters.Engine().Reconcile(context.WithoutCancel(ctx), reconcile.Request{NamespacedName: key}); err != nil {
-			return err
-		}
+		err = errors.Join(err, clusters.Engine().Settle(context.WithoutCancel(ctx), key))
 	}
-	return nil
+	return err
 }
 
-// Settle reconciles once each Host, Member, App and ClusterTemplate of a namespace, so that a
+// Settle reconciles each Host, Member, App and ClusterTemplate of a namespace, so that a
 // command leaves no status behind that is out of date. It touches no host and no cluster.
 func Settle(ctx context.Context, api client.Client, namespace string) error {
 	api = client.WithFieldOwner(api, v1beta1.ControllerFieldManager)
@@ -128,18 +126,18 @@ func Settle(ctx context.Context, api client.Client, namespace string) error {
 	if err := templates.StoreBuiltIn(ctx); err != nil {
 		return err
 	}
-	for kind, engine := range map[client.ObjectList]reconcile.Reconciler{
-		&v1beta1.HostList{}:            (&host.Reconciler{API: api}).Engine(),
-		&v1beta1.MemberList{}:          (&member.Reconciler{API: api}).Engine(),
-		&v1beta1.AppList{}:             (&app.Reconciler{API: api}).Engine(),
-		&v1beta1.ClusterTemplateList{}: templates.Engine(),
+	for kind, settle := range map[client.ObjectList]func(context.Context, client.ObjectKey) error{
+		&v1beta1.HostList{}:            (&host.Reconciler{API: api}).Engine().Settle,
+		&v1beta1.MemberList{}:          (&member.Reconciler{API: api}).Engine().Settle,
+		&v1beta1.AppList{}:             (&app.Reconciler{API: api}).Engine().Settle,
+		&v1beta1.ClusterTemplateList{}: templates.Engine().Settle,
 	} {
 		requests, err := steps.Requests(ctx, api, kind, client.InNamespace(namespace))
 		if err != nil {
 			return err
 		}
 		for _, request := range requests {
-			if _, err := engine.Reconcile(ctx, request); err != nil {
+			if err := settle(ctx, request.NamespacedName); err != nil {
 				return err
 			}
 		}

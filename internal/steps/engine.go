@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -10,6 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -21,6 +24,8 @@ const (
 	waitAtMost = 30 * time.Second
 	// afterConflict leaves the cache time to catch up with the write that won.
 	afterConflict = 20 * time.Millisecond
+	// mostRaces is how many Settle may lose in a row.
+	mostRaces = 50
 	// maxMessage keeps a condition within the API's limit.
 	maxMessage = 16 << 10
 	// ReasonRetrying marks the condition of a step that returned an error.
@@ -48,41 +53,52 @@ type Engine[T Object] struct {
 
 // Reconcile runs the steps and writes the status, if it changed.
 func (e *Engine[T]) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	again, err := e.pass(ctx, request.NamespacedName)
+	if lostRace(err) {
+		return reconcile.Result{RequeueAfter: afterConflict}, nil
+	}
+	return reconcile.Result{RequeueAfter: again}, err
+}
+
+// Settle is Reconcile for a caller that has no queue: after a lost race it goes again by itself.
+func (e *Engine[T]) Settle(ctx context.Context, key client.ObjectKey) error {
+	return retry.OnError(wait.Backoff{Steps: mostRaces, Duration: afterConflict, Jitter: 1}, lostRace, func() error {
+		_, err := e.pass(ctx, key)
+		return err
+	})
+}
+
+func lostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+
+func (e *Engine[T]) pass(ctx context.Context, key client.ObjectKey) (again time.Duration, err error) {
 	object := e.New()
-	if err := e.Client.Get(ctx, request.NamespacedName, object); err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+	if err := e.Client.Get(ctx, key, object); err != nil {
+		return 0, client.IgnoreNotFound(err)
 	}
 	if e.InScope != nil && !e.InScope(object) {
-		return reconcile.Result{}, nil
+		return 0, nil
 	}
 	before := object.DeepCopyObject().(T)
 
 	switch paused, err := e.pause(ctx, before, object); {
-	case apierrors.IsConflict(err):
-		return reconcile.Result{RequeueAfter: afterConflict}, nil
 	case err != nil:
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+		return 0, client.IgnoreNotFound(err)
 	case paused:
-		return reconcile.Result{RequeueAfter: waitAtMost}, nil
+		return waitAtMost, nil
 	}
 	outcome, again, stepErr := e.run(ctx, object)
-	if apierrors.IsConflict(stepErr) || apierrors.IsAlreadyExists(stepErr) {
-		return reconcile.Result{RequeueAfter: afterConflict}, nil
+	if lostRace(stepErr) {
+		return 0, stepErr
 	}
 	object.Progress().ObservedGeneration = before.GetGeneration()
 	object.Progress().Phase = e.Phase(object, outcome)
 
 	own := slices.Clone(object.Progress().Conditions)
 	e.sumUp(before, object, outcome)
-	switch err := e.write(ctx, before, object, own); {
-	case apierrors.IsConflict(err):
-		return reconcile.Result{RequeueAfter: afterConflict}, nil
-	case client.IgnoreNotFound(err) != nil:
-		return reconcile.Result{}, err
-	case stepErr != nil:
-		return reconcile.Result{}, stepErr
+	if err := cmp.Or(client.IgnoreNotFound(e.write(ctx, before, object, own)), stepErr); err != nil {
+		return 0, err
 	}
-	return reconcile.Result{RequeueAfter: again}, nil
+	return again, nil
 }
 
 // run leaves the object with exactly the steps' conditions, in their order.
@@ -133,6 +149,11 @@ func (e *Engine[T]) write(ctx context.Context, before, object T, own []metav1.Co
 	if equality.Semantic.DeepEqual(before, object) {
 		return nil
 	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// The next pass would find the conditions unchanged, so a stop must not come between a status and its events.
+	ctx = context.WithoutCancel(ctx)
 	if err := e.Client.Status().Update(ctx, object); err != nil {
 		return err
 	}

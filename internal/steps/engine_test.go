@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 	"unicode/utf8"
 
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"boatyard.io/boatyard/api/v1beta1"
@@ -165,18 +167,65 @@ func TestEventsTellOfChangesOnly(t *testing.T) {
 	equal(t, "events", b.events(), []string{"Cluster Normal A: done", "Cluster Warning B: bad", "Cluster Normal B: fine", "Cluster Normal C: done"})
 }
 
+func TestAStopStoresAStatusWithItsEventsOrNotAtAll(t *testing.T) {
+	b := newBench(t)
+	ctx, stop := context.WithCancel(t.Context())
+	b.answerB = func(*v1beta1.Cluster) (Result, error) { stop(); return Stop("Cut", "cut short"), nil }
+	if err := b.Settle(ctx, key); !errors.Is(err, context.Canceled) || b.conditions() != "" {
+		t.Errorf("a stop among the steps gives %v and stores %q", err, b.conditions())
+	}
+
+	b.answerB = nil
+	ctx, stop = context.WithCancel(t.Context())
+	defer stop()
+	b.Client = interceptor.NewClient(b.Client.(client.WithWatch), interceptor.Funcs{
+		Create: func(ctx context.Context, api client.WithWatch, event client.Object, options ...client.CreateOption) error {
+			if stop(); ctx.Err() != nil {
+				return ctx.Err()
+			}
+			return api.Create(ctx, event, options...)
+		},
+	})
+	testenv.Must(t, b.Settle(ctx, key))
+	equal(t, "events", b.events(), []string{"Cluster Normal A: done", "Cluster Normal B: done", "Cluster Normal C: done"})
+}
+
+var races = map[string]func(*bench) error{
+	"the spec changes under the steps": func(b *bench) error { b.changeSpec(); return nil },
+	"a step loses a race":              func(*bench) error { return apierrors.NewConflict(schema.GroupResource{}, "n1", nil) },
+	"a step's object is there":         func(*bench) error { return apierrors.NewAlreadyExists(schema.GroupResource{}, "n1") },
+}
+
 func TestConflictsWriteNothingAndComeBackSoon(t *testing.T) {
-	for name, answer := range map[string]func(*bench) error{
-		"the spec changes under the steps": func(b *bench) error { b.changeSpec(); return nil },
-		"a step loses a race":              func(*bench) error { return apierrors.NewConflict(schema.GroupResource{}, "n1", nil) },
-		"a step's object is there":         func(*bench) error { return apierrors.NewAlreadyExists(schema.GroupResource{}, "n1") },
-	} {
+	for name, answer := range races {
 		b := newBench(t)
 		b.answerB = func(*v1beta1.Cluster) (Result, error) { return Continue("Fine", ""), answer(b) }
 		equal(t, name, b.reconcile(), afterConflict)
 		equal(t, name, b.conditions(), "")
 		equal(t, name, b.events(), nil)
 	}
+}
+
+func TestSettleGoesAgainAfterALostRace(t *testing.T) {
+	for name, answer := range races {
+		b := newBench(t)
+		b.answerB = func(*v1beta1.Cluster) (Result, error) {
+			b.answerB = nil
+			return Continue("Fine", ""), answer(b)
+		}
+		testenv.Must(t, b.Settle(t.Context(), key))
+		equal(t, name, b.conditions(), "A=True/Done B=True/Done C=True/Done")
+	}
+}
+
+func TestSettleSaysSoWhenItNeverWins(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t)
+		b.answerB = func(*v1beta1.Cluster) (Result, error) { b.changeSpec(); return Continue("Fine", ""), nil }
+		if err := b.Settle(t.Context(), key); !apierrors.IsConflict(err) {
+			t.Errorf("got %v, want a conflict", err)
+		}
+	})
 }
 
 func TestConditionsAreExactlyTheSteps(t *testing.T) {

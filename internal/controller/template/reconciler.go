@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -56,21 +57,26 @@ func valid(_ context.Context, object *v1beta1.ClusterTemplate) (steps.Result, er
 func (r *Reconciler) StoreBuiltIn(ctx context.Context) error {
 	for _, wanted := range template.BuiltIn() {
 		wanted.Namespace = metav1.NamespaceDefault
-		var stored v1beta1.ClusterTemplate
-		err := r.API.Get(ctx, client.ObjectKeyFromObject(&wanted), &stored)
-		switch {
-		case apierrors.IsNotFound(err):
-			err = client.IgnoreAlreadyExists(r.API.Create(ctx, &wanted))
-		case err == nil && template.IsBuiltIn(&stored) && !equality.Semantic.DeepEqual(stored.Spec, wanted.Spec):
-			stored.Spec = wanted.Spec
-			err = r.API.Update(ctx, &stored)
+		// Commands that start together all do this.
+		if err := retry.RetryOnConflict(retry.DefaultBackoff, func() error { return r.store(ctx, &wanted) }); err != nil {
+			return err
 		}
-		if err == nil {
-			_, err = r.Engine().Reconcile(ctx, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&wanted)})
-		}
-		if err != nil {
+		if err := r.Engine().Settle(ctx, client.ObjectKeyFromObject(&wanted)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *Reconciler) store(ctx context.Context, wanted *v1beta1.ClusterTemplate) error {
+	var stored v1beta1.ClusterTemplate
+	err := r.API.Get(ctx, client.ObjectKeyFromObject(wanted), &stored)
+	switch {
+	case apierrors.IsNotFound(err):
+		return client.IgnoreAlreadyExists(r.API.Create(ctx, wanted))
+	case err == nil && template.IsBuiltIn(&stored) && !equality.Semantic.DeepEqual(stored.Spec, wanted.Spec):
+		stored.Spec = wanted.Spec
+		return r.API.Update(ctx, &stored)
+	}
+	return err
 }
