@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"boatyard.io/boatyard/internal/fault"
 	"boatyard.io/boatyard/internal/front"
+	"boatyard.io/boatyard/internal/steps"
 )
 
 const (
@@ -95,7 +95,7 @@ func (r *Record) Become(ctx context.Context, api client.Client, next Record) err
 			err = api.Create(ctx, stored)
 		}
 	}
-	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+	if steps.LostRace(err) {
 		return fault.New("another move is under way").WithFix("let it end, then run the command again")
 	}
 	if err == nil {

@@ -20,6 +20,7 @@ import (
 	"boatyard.io/boatyard/internal/fault"
 	"boatyard.io/boatyard/internal/front"
 	"boatyard.io/boatyard/internal/install"
+	"boatyard.io/boatyard/internal/steps"
 )
 
 const (
@@ -31,8 +32,7 @@ const (
 
 // sharedAuthority gives the one from which every replica issues its own certificate, making or renewing it if need be.
 func sharedAuthority(ctx context.Context, api client.Client, now time.Time) (ca *authority.Authority, err error) {
-	lost := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	err = retry.OnError(retry.DefaultBackoff, lost, func() error {
+	err = retry.OnError(retry.DefaultBackoff, steps.LostRace, func() error {
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: front.AccessNamespace, Name: install.AuthoritySecret}}
 		switch err := api.Get(ctx, client.ObjectKeyFromObject(secret), secret); {
 		case apierrors.IsNotFound(err):

@@ -54,7 +54,7 @@ type Engine[T Object] struct {
 // Reconcile runs the steps and writes the status, if it changed.
 func (e *Engine[T]) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	again, err := e.pass(ctx, request.NamespacedName)
-	if lostRace(err) {
+	if LostRace(err) {
 		return reconcile.Result{RequeueAfter: afterConflict}, nil
 	}
 	return reconcile.Result{RequeueAfter: again}, err
@@ -62,13 +62,14 @@ func (e *Engine[T]) Reconcile(ctx context.Context, request reconcile.Request) (r
 
 // Settle is Reconcile for a caller that has no queue: after a lost race it goes again by itself.
 func (e *Engine[T]) Settle(ctx context.Context, key client.ObjectKey) error {
-	return retry.OnError(wait.Backoff{Steps: mostRaces, Duration: afterConflict, Jitter: 1}, lostRace, func() error {
+	return retry.OnError(wait.Backoff{Steps: mostRaces, Duration: afterConflict, Jitter: 1}, LostRace, func() error {
 		_, err := e.pass(ctx, key)
 		return err
 	})
 }
 
-func lostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+// LostRace reports whether a write failed because another came first.
+func LostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 
 func (e *Engine[T]) pass(ctx context.Context, key client.ObjectKey) (again time.Duration, err error) {
 	object := e.New()
@@ -87,7 +88,7 @@ func (e *Engine[T]) pass(ctx context.Context, key client.ObjectKey) (again time.
 		return waitAtMost, nil
 	}
 	outcome, again, stepErr := e.run(ctx, object)
-	if lostRace(stepErr) {
+	if LostRace(stepErr) {
 		return 0, stepErr
 	}
 	object.Progress().ObservedGeneration = before.GetGeneration()

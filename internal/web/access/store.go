@@ -12,7 +12,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
@@ -20,6 +19,7 @@ import (
 
 	"boatyard.io/boatyard/internal/fault"
 	"boatyard.io/boatyard/internal/front"
+	"boatyard.io/boatyard/internal/steps"
 )
 
 const (
@@ -122,8 +122,7 @@ func (s *Store) edit(ctx context.Context, change func(*accounts) error) error {
 func (s *Store) contend(attempt func() error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	lost := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	return retry.OnError(wait.Backoff{Steps: 50, Duration: 10 * time.Millisecond, Jitter: 4}, lost, attempt)
+	return retry.OnError(wait.Backoff{Steps: 50, Duration: 10 * time.Millisecond, Jitter: 4}, steps.LostRace, attempt)
 }
 
 func (s *Store) save(ctx context.Context, object client.Object) error {
